@@ -1,0 +1,42 @@
+"""What every layer shares: array types, errors, seeded generators and the bundled files' folder."""
+
+import zlib
+from collections.abc import Callable, Collection
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Predict = Callable[[Any], Any]
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries app.py, pages/ and datasets/ inside the package; a checkout has them beside it.
+APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+DATA_FOLDER = APP_FOLDER / "datasets"
+
+
+class NotApplicable(ValueError):
+    """The question makes no sense for these settings. `offer` holds settings for which it does."""
+
+    def __init__(self, reason: str, **offer: str) -> None:
+        super().__init__(reason)
+        self.offer = offer
+
+
+def generator(seed: int, purpose: str) -> np.random.Generator:
+    """A generator for one computation, so that no result depends on what ran before it."""
+    require_count("random_state", seed, 0)
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
+
+
+def require_count(name: str, value: object, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def require_one_of(name: str, value: object, options: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"Unknown {name} {value!r}: choose from {', '.join(options)}.")

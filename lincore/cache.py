@@ -1,0 +1,69 @@
+"""One store of results for all visitors: bounded in bytes, computed once a key, and read-only."""
+
+import functools
+import pickle
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any, ParamSpec, TypeVar
+
+import cachetools
+import numpy as np
+import pandas as pd
+
+LIMIT_BYTES = 384 * 2**20
+_ENTRY_BYTES = 2048  # the key and the bookkeeping, so that tiny results cannot pile up without limit
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _weigh(value: Any) -> int:
+    if hasattr(value, "nbytes"):
+        return int(value.nbytes) + _ENTRY_BYTES
+    arrays: list[pickle.PickleBuffer] = []  # counted without being copied
+    rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
+    return len(rest) + sum(memoryview(array).nbytes for array in arrays) + _ENTRY_BYTES
+
+
+def freeze(value: Any) -> None:
+    """Make the arrays inside a result read-only."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+    elif is_dataclass(value):
+        freeze([getattr(value, field.name) for field in fields(value)])
+    elif isinstance(value, Mapping):
+        freeze(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for part in value:
+            freeze(part)
+
+
+store: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(LIMIT_BYTES, getsizeof=_weigh)
+_turn = threading.Condition()
+
+
+def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keep a function's results by its arguments. One with a `key` is known by that, and is not kept alive."""
+
+    def key(*args: Any, **kwargs: Any) -> Hashable:
+        return function, *kwargs, *(getattr(value, "key", value) for value in (*args, *kwargs.values()))
+
+    @cachetools.cached(store, key=key, condition=_turn)
+    def compute(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        freeze(result)
+        return result
+
+    @functools.wraps(function)
+    def fetch(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        result = compute(*args, **kwargs)
+        # Tables cannot be frozen, but pandas copies on write, so a shallow copy protects them.
+        return result.copy(deep=False) if isinstance(result, pd.DataFrame | pd.Series) else result
+
+    return fetch
+
+
+def clear() -> None:
+    with _turn:
+        store.clear()

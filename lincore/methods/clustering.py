@@ -1,0 +1,64 @@
+"""Judging without labels: k-means and its scores, and how much of the data PCA can rebuild."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+
+from lincore.base import Array, generator
+
+AGREEMENTS = {
+    "Rand index": metrics.rand_score,
+    "adjusted Rand index": metrics.adjusted_rand_score,
+    "mutual information (normalised)": metrics.normalized_mutual_info_score,
+    "adjusted mutual information": metrics.adjusted_mutual_info_score,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    labels: Array
+    silhouettes: Array
+    random_labels: Array  # the same cluster sizes, dealt at random
+    random_silhouette: float
+
+    def agreement(self, classes: Array) -> pd.DataFrame:
+        labellings = {"k-means": self.labels, "random clusters": self.random_labels}
+        return pd.DataFrame(
+            {
+                name: {measure: score(classes, labels) for measure, score in AGREEMENTS.items()}
+                for name, labels in labellings.items()
+            }
+        )
+
+
+def k_means(rows: Array, k: int, random_state: int = 0) -> Clustering:
+    labels = KMeans(k, n_init=3, random_state=random_state).fit_predict(rows)
+    dealt = generator(random_state, "random clusters").permutation(labels)
+    distances = metrics.pairwise_distances(rows)
+    silhouettes = metrics.silhouette_samples(distances, labels, metric="precomputed")
+    return Clustering(labels, silhouettes, dealt, metrics.silhouette_score(distances, dealt, metric="precomputed"))
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    mean: Array
+    directions: Array
+
+    @classmethod
+    def fit(cls, rows: Array, most: int) -> "Components":
+        pca = PCA(min(most, *rows.shape), svd_solver="covariance_eigh").fit(rows)
+        return cls(pca.mean_, pca.components_)
+
+    def rebuild(self, rows: Array, count: int) -> Array:
+        return self.mean + (rows - self.mean) @ self.directions[:count].T @ self.directions[:count]
+
+    def errors(self, rows: Array) -> Array:
+        """The mean squared error with 0, 1, 2, … components."""
+        centred = rows - self.mean
+        kept = np.cumsum(((centred @ self.directions.T) ** 2).sum(axis=0))
+        errors = ((centred**2).sum() - np.append(0, kept)) / rows.size
+        return np.where(errors < 1e-12 * errors[0], 0.0, errors)

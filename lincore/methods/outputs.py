@@ -1,0 +1,86 @@
+"""What a model returns: checking it, putting it on a scale, and picking one class."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lincore.base import Array, Predict, require_one_of
+from lincore.methods.batches import in_chunks
+from lincore.methods.tables import Columns
+
+SCALES = ("log", "centered", "logit", "probability")
+MODEL_TYPES = ("classifier", "regressor")
+FLOOR = 1e-10
+
+Outputs = Callable[[Array], Array]
+
+
+def model_outputs(predict_fn: Predict, columns: Columns, model_type: str = "regressor") -> Outputs:
+    """`predict_fn` as a function from a matrix to checked float64 outputs, one row a sample."""
+    require_one_of("model_type", model_type, MODEL_TYPES)
+    if not callable(predict_fn):
+        raise ValueError("predict_fn must be a function, such as model.predict_proba or a regressor's model.predict.")
+
+    def call(rows: Array) -> Array:
+        result = np.asarray(predict_fn(columns.decode(rows)))
+        if result.dtype.kind not in "iufb":
+            raise ValueError("predict_fn returned labels, not numbers. For a classifier, pass model.predict_proba.")
+        if result.ndim == 0 or len(result) != len(rows):
+            raise ValueError(f"predict_fn must return one row for each of {len(rows)} samples, not {result.shape}.")
+        result = result.astype(float, copy=False).reshape(len(rows), -1)
+        if not np.isfinite(result).all():
+            raise ValueError("The model's outputs contain NaN or infinity.")
+        if model_type == "classifier" and not _are_probabilities(result):
+            raise ValueError(
+                "A classifier must return probabilities, one column a class, not labels or decision scores. "
+                'Pass model.predict_proba, or model_type="regressor" to use the outputs as they are.'
+            )
+        return result
+
+    return lambda rows: in_chunks(call, rows)
+
+
+def _are_probabilities(result: Array) -> bool:
+    totals = result @ np.ones(result.shape[1])
+    return bool(result.shape[1] > 1 and result.min() >= 0 and np.abs(totals - 1).max() < 1e-3)
+
+
+def rescale(outputs: Array, scale: str, model_type: str = "classifier") -> Array:
+    """Probabilities (classes on the last axis) on the scale where L is measured. A regressor's stay as they are."""
+    require_one_of("scale", scale, SCALES)
+    if model_type == "regressor" or scale == "probability":
+        return outputs
+    if scale == "log":
+        return np.log(outputs + FLOOR)
+    # Adding the floor everywhere would bend a confident linear model, so only true zeros get it.
+    logs = np.log(np.where(outputs == 0, FLOOR, outputs))
+    if scale == "centered":
+        return logs - logs.mean(axis=-1, keepdims=True)
+    if outputs.shape[-1] != 2:
+        raise ValueError(f'scale="logit" needs two classes, and the model has {outputs.shape[-1]}. Use "centered".')
+    return logs[..., 1:] - logs[..., :1]
+
+
+def against_the_rest(probabilities: Array, class_index: int) -> Array:
+    """Two columns: all other classes, then this one. Summing the others keeps digits that 1 − p would lose."""
+    others = np.delete(probabilities, class_index, axis=-1).sum(axis=-1)
+    return np.stack([others, probabilities[..., class_index]], axis=-1)
+
+
+def subtraction_error(probabilities: Array, scale: str) -> Array | None:
+    """The rounding error on `scale` of a two-class model that returns 1 − p. None for any other model."""
+    if probabilities.shape[-1] != 2 or scale == "probability":
+        return None
+    first, second = probabilities[..., 0], probabilities[..., 1]
+    if not ((first > 0) & (first < 1e-4)).any() or (first != 1 - second).any():
+        return None
+    return np.finfo(float).eps / (first + (FLOOR if scale == "log" else 1e-300))
+
+
+def choose_class(outputs: Array, class_index: int | None) -> int:
+    """The column to explain among one sample's outputs: the given one, or else the largest."""
+    if class_index is None:
+        return int(outputs.argmax())
+    if not isinstance(class_index, int | np.integer) or not 0 <= class_index < len(outputs):
+        raise ValueError(f"class_index must be from 0 to {len(outputs) - 1}, not {class_index!r}.")
+    return int(class_index)

@@ -1,0 +1,33 @@
+"""How well a linear model can fit a model near each sample, beside how much the model bends there."""
+
+import numpy as np
+import pandas as pd
+
+from lincore.base import Array, generator
+from lincore.methods.mixing import Mixing, dissect
+from lincore.methods.neighbourhoods import Neighbourhood
+from lincore.methods.outputs import Outputs
+
+
+def fit_error(points: Array, outputs: Array) -> float:
+    """The root-mean-square distance between the outputs and their best affine fit."""
+    design, centred = np.nan_to_num(points - points.mean(axis=0)), outputs - outputs.mean(axis=0)
+    residuals = centred - design @ np.linalg.lstsq(design, centred, rcond=1e-10)[0]
+    return float(np.sqrt((residuals**2).sum(axis=1).mean()))
+
+
+def bend_and_fit_error(
+    model: Outputs, x: Array, neighbourhood: Neighbourhood, nb_samples: int, agg: str, random_state: int = 0
+) -> pd.DataFrame:
+    """L and the fit's error for each row, on the same neighbours and the same outputs."""
+    mixing, rows = Mixing.checked(agg, nb_samples), []
+    for part, neighbours in neighbourhood.around(x, nb_samples, generator(random_state, "linearity")):
+        anatomy = dissect(model, x[part], neighbours, mixing)
+        errors = map(fit_error, anatomy.neighbours, anatomy.at_neighbours)
+        rows += zip(anatomy.values, errors, strict=True)
+    return pd.DataFrame(rows, columns=["L", "error of a local fit"])
+
+
+def rank_correlation(first: Array | pd.Series, second: Array | pd.Series) -> float:
+    """Spearman's correlation. NaN if either side is constant."""
+    return float(pd.DataFrame({0: np.asarray(first), 1: np.asarray(second)}).corr("spearman").iloc[0, 1])

@@ -1,0 +1,122 @@
+"""Each layer has a `forward` pass, and a `backward` pass from the gradient at its output to that at its input.
+
+Layers take and return flat rows, shape (batch, numbers). Feature maps are laid out (height, width, channels).
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import softmax
+
+from lincore.base import Array
+
+
+class Layer(Protocol):
+    @property
+    def name(self) -> str: ...
+    def forward(self, rows: Array) -> Array: ...
+    def backward(self, rows: Array, gradient: Array) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Dense:
+    """Weights and a bias. Given several patches in a row, it treats each alike."""
+
+    name: str
+    weights: Array
+    bias: Array
+
+    def forward(self, rows: Array) -> Array:
+        outputs = rows.reshape(-1, len(self.weights)) @ self.weights
+        outputs += self.bias
+        return outputs.reshape(len(rows), -1)
+
+    def backward(self, rows: Array, gradient: Array) -> Array:
+        return (gradient.reshape(-1, self.weights.shape[1]) @ self.weights.T).reshape(rows.shape)
+
+
+@dataclass(frozen=True)
+class ReLU:
+    name: str
+
+    def forward(self, rows: Array) -> Array:
+        return np.maximum(rows, 0)
+
+    def backward(self, rows: Array, gradient: Array) -> Array:
+        return gradient * (rows > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Convolution:
+    """The same weights on every window of a square map. Windows overlap by half, so the stride is half their size."""
+
+    name: str
+    kernel: Array  # (size, size, channels in, channels out)
+    bias: Array
+    side: int  # of the input
+
+    def _padded(self, count: int) -> tuple[Array, slice]:
+        border = len(self.kernel) // 4
+        padded = np.zeros((count, self.side + 2 * border, self.side + 2 * border, self.kernel.shape[2]))
+        return padded, slice(border, border + self.side)
+
+    def forward(self, rows: Array) -> Array:
+        size, (padded, inner) = len(self.kernel), self._padded(len(rows))
+        padded[:, inner, inner] = rows.reshape(len(rows), self.side, self.side, -1)
+        windows = sliding_window_view(padded, self.kernel.shape[:3], axis=(1, 2, 3))[:, :: size // 2, :: size // 2, 0]
+        weights = self.kernel.reshape(-1, self.kernel.shape[3])
+        outputs = (windows.reshape(-1, len(weights)) @ weights).reshape(*windows.shape[:3], -1)
+        outputs += self.bias
+        return outputs.reshape(len(rows), -1)
+
+    def backward(self, rows: Array, gradient: Array) -> Array:
+        size, (padded, inner) = len(self.kernel), self._padded(len(rows))
+        stride, channels = size // 2, self.kernel.shape[3]
+        places = self.side // stride
+        by_window = gradient.reshape(-1, channels) @ self.kernel.reshape(-1, channels).T
+        by_window = by_window.reshape(len(rows), places, places, size, size, -1)
+        for down, across in np.ndindex(size, size):
+            padded[:, down::stride, across::stride][:, :places, :places] += by_window[:, :, :, down, across]
+        return padded[:, inner, inner].reshape(rows.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class AttentionPool:
+    """The mean of the patches' vectors, weighted by a softmax of how well each matches a learnt query."""
+
+    name: str
+    query: Array
+
+    def weights(self, rows: Array) -> Array:
+        return softmax(rows.reshape(len(rows), -1, len(self.query)) @ self.query, axis=1)
+
+    def forward(self, rows: Array) -> Array:
+        return (self.weights(rows)[:, None] @ rows.reshape(len(rows), -1, len(self.query)))[:, 0]
+
+    def backward(self, rows: Array, gradient: Array) -> Array:
+        values, weights = rows.reshape(len(rows), -1, len(self.query)), self.weights(rows)[..., None]
+        at_weights = values @ gradient[..., None]
+        at_scores = weights * (at_weights - (weights * at_weights).sum(axis=1, keepdims=True))
+        return (weights * gradient[:, None] + at_scores * self.query).reshape(rows.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class RadialBasis:
+    """An SVM's kernel: how close the input is to each support vector."""
+
+    name: str
+    centres: Array
+    gamma: float
+
+    def forward(self, rows: Array) -> Array:
+        exponent = rows @ (2 * self.gamma * self.centres.T)
+        exponent -= self.gamma * (rows**2).sum(axis=1, keepdims=True)
+        exponent -= self.gamma * (self.centres**2).sum(axis=1)
+        # Far below this, exp returns denormal numbers, which are very slow to compute with.
+        return np.exp(np.maximum(exponent, -200, out=exponent), out=exponent)
+
+    def backward(self, rows: Array, gradient: Array) -> Array:
+        pull = 2 * self.gamma * gradient * self.forward(rows)
+        return pull @ self.centres - pull.sum(axis=1, keepdims=True) * rows

@@ -1,0 +1,45 @@
+"""Long loops say how far they are, to whoever listens. Without a listener this costs nothing."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class _Bar:
+    report: Callable[[float], None]
+    start: float = 0.0
+    width: float = 1.0
+
+
+_bar: ContextVar[_Bar | None] = ContextVar("progress", default=None)
+
+
+@contextmanager
+def listening(report: Callable[[float], None]) -> Iterator[None]:
+    """Inside the block, call `report` with the share of the current loop that is done."""
+    token = _bar.set(_Bar(report))
+    try:
+        yield
+    finally:
+        _bar.reset(token)
+
+
+def track(items: Collection[Item]) -> Iterator[Item]:
+    """Loop over `items`. A loop inside another fills the outer step's part of the bar."""
+    bar = _bar.get()
+    if bar is None:
+        yield from items
+        return
+    start, width = bar.start, bar.width
+    try:
+        for done, item in enumerate(items):
+            bar.start, bar.width = start + width * done / len(items), width / len(items)
+            bar.report(bar.start)
+            yield item
+    finally:
+        bar.start, bar.width = start, width
