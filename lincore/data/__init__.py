@@ -1,0 +1,1 @@
+"""The datasets on offer, and the reader of users' own tables."""

@@ -1,0 +1,144 @@
+"""A dataset: training and test rows as matrices of floats, and the names that make them readable."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lincore.base import Array, generator
+from lincore.methods.tables import Columns, column_range
+
+TEST_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    title: str
+    key: Hashable  # equal keys mean equal contents
+    columns: Columns
+    train: Array
+    test: Array
+    y_train: Array  # positions in `classes`, or a regression's values
+    y_test: Array
+    classes: tuple[str, ...]  # empty for a regression
+    target: str
+    default_features: tuple[str, ...] = ()  # empty for all
+    default_plane: tuple[str, str] = ("", "")
+    default_slice: str = ""
+    default_positive: str = ""
+    groups: tuple[str, ...] = ()  # columns that describe people, as opposed to slices
+    in_time_order: bool = False
+    notes: tuple[str, ...] = ()  # what the reader did to a user's file
+    origin: tuple[tuple[str, str], ...] = ()  # a user's file and how it was read, for links
+    own_model: Any = None  # a user's fitted model; then `train` and `test` are both the whole table
+
+    @property
+    def X_train(self) -> Any:
+        """A DataFrame for a table; an array (images, 28, 28) in [0, 1] for images."""
+        return self.columns.decode(self.train)
+
+    @property
+    def X_test(self) -> Any:
+        return self.columns.decode(self.test)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"pixel {name}" if self.is_image else str(name) for name in self.columns.names]
+
+    @property
+    def class_names(self) -> list[str]:
+        return list(self.classes)
+
+    @property
+    def is_image(self) -> bool:
+        return len(self.columns.shape) > 1
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @property
+    def model_type(self) -> str:
+        return "regressor" if self.is_regression else "classifier"
+
+    @cached_property
+    def ranges(self) -> Array:
+        """(min, max) of each feature in the training rows."""
+        return column_range(self.train)
+
+    @cached_property
+    def spans(self) -> Array:
+        """max − min of each feature, and 0 for text, which cannot move a little."""
+        return np.diff(self.ranges)[:, 0] * self.columns.numeric
+
+    @cached_property
+    def table_features(self) -> tuple[str, ...]:
+        return () if self.is_image else tuple(self.feature_names)
+
+    @cached_property
+    def movable_features(self) -> tuple[str, ...]:
+        return tuple(name for position, name in enumerate(self.table_features) if self.spans[position] > 0)
+
+    def select(self, features: Sequence[str]) -> "Dataset":
+        if tuple(features) == self.table_features:
+            return self
+        positions = [self.columns.position(name) for name in features]
+        return replace(
+            self,
+            key=(self.key, tuple(positions)),
+            columns=self.columns.select(positions),
+            train=self.train[:, positions],
+            test=self.test[:, positions],
+        )
+
+
+def some_rows(count: int, most: int, classes: Array | None = None) -> Array:
+    """At most `most` row numbers in their order, always the same ones. With `classes`, none of them is lost."""
+    if count <= most:
+        return np.arange(count)
+    order = generator(0, "some rows").permutation(count)
+    if classes is not None:  # deal each class evenly along the order, starting at its very beginning
+        by_class = pd.Series(order).groupby(classes[order])
+        order = order[np.argsort((by_class.cumcount() / by_class.transform("size")).to_numpy(), kind="stable")]
+    return np.sort(order[:most])
+
+
+def split_rows(y: Array, regression: bool, in_time_order: bool) -> tuple[Array, Array]:
+    """Training rows in their original order, and test rows: the last fifth in time, or else 30% of each class."""
+    if in_time_order:
+        return np.arange(len(y))[: -(len(y) // 5)], np.arange(len(y))[-(len(y) // 5) :]
+    order = generator(0, "split").permutation(len(y))
+    by_class = pd.Series(order).groupby(np.zeros(len(y)) if regression else y[order])
+    held_out = (by_class.cumcount() < (TEST_SHARE * by_class.transform("size")).round()).to_numpy()
+    return np.sort(order[~held_out]), generator(0, "test order").permutation(order[held_out])
+
+
+def from_table(table: pd.DataFrame, target: str, *, regression: bool = False, **details: Any) -> Dataset:
+    """Split a tidy table. `details` are the other fields of `Dataset`."""
+    features = table.drop(columns=target)
+    columns = Columns.of_frame(features)
+    rows = columns.encode(features)
+    if regression:
+        y, classes = table[target].to_numpy(dtype=float), ()
+    else:
+        labels = pd.Categorical(table[target])
+        y, classes = labels.codes.astype(int), tuple(map(str, labels.categories))
+    if details.get("own_model") is None:
+        train, test = split_rows(y, regression, details.get("in_time_order", False))
+    else:
+        train = test = np.arange(len(y))
+    details = {"name": "", "title": "", "key": None} | details
+    return Dataset(
+        columns=columns,
+        train=rows[train],
+        test=rows[test],
+        y_train=y[train],
+        y_test=y[test],
+        classes=classes,
+        target=target,
+        **details,
+    )

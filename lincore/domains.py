@@ -1,0 +1,194 @@
+"""The values that a setting may take, and how each is written in a link or a flag."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+class Domain(Protocol):
+    @property
+    def default(self) -> Any: ...
+
+    def parse(self, text: str) -> Any:
+        """The value, or a ValueError that says what was expected."""
+
+    def write(self, value: Any) -> str: ...
+
+
+def _number(text: str) -> float:
+    """NaN for anything else, which then fails every comparison."""
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _listing(options: Sequence[str]) -> str:
+    return ", ".join(options[:16]) + (", …" if len(options) > 16 else "")
+
+
+@dataclass(frozen=True)
+class Choice:
+    labels: Mapping[str, str]  # from the name in a link to the words on screen
+    preferred: str = ""
+
+    @classmethod
+    def of(cls, names: Sequence[str], preferred: str = "") -> "Choice":
+        return cls({name: name for name in names}, preferred)
+
+    @property
+    def default(self) -> str:
+        return self.preferred if self.preferred in self.labels else next(iter(self.labels), "")
+
+    def parse(self, text: str) -> str:
+        for name in sorted(self.labels, key=lambda name: name != text):
+            if name.casefold() == text.strip().casefold():
+                return name
+        raise ValueError(f"choose from {_listing(list(self.labels))}" if self.labels else "there is nothing to choose")
+
+    def write(self, value: str) -> str:
+        return value
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
+    step: float
+    default: Any
+    or_exact: bool = False  # the word "exact" stands for None
+
+    def parse(self, text: str) -> Any:
+        if self.or_exact and text.strip().lower() == "exact":
+            return None
+        value = _number(text)
+        steps = (value - self.low) / self.step
+        if not self.low <= value <= self.high or abs(steps - round(steps)) > 1e-6:
+            exact = ", or exact" if self.or_exact else ""
+            raise ValueError(f"expected {self.low} to {self.high} in steps of {self.step}{exact}")
+        return round(value) if isinstance(self.step, int) else round(value, 9)
+
+    def write(self, value: float | None) -> str:
+        return "exact" if value is None else f"{value:.10g}"
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Uneven steps, such as a logarithmic slider's."""
+
+    rungs: tuple[float, ...]
+    default: float
+
+    @classmethod
+    def of_powers(cls, low: int, high: int, default: float, per_decade: int = 5) -> "Ladder":
+        powers = range(low * per_decade, high * per_decade + 1)
+        return cls(tuple(float(f"{10 ** (power / per_decade):.3g}") for power in powers), default)
+
+    def parse(self, text: str) -> float:
+        value = _number(text)
+        for rung in self.rungs:
+            if math.isclose(value, rung, rel_tol=0.005):
+                return rung
+        raise ValueError(f"choose from {', '.join(map(self.write, self.rungs))}")
+
+    def write(self, value: float) -> str:
+        return f"{value:g}"
+
+
+@dataclass(frozen=True)
+class Switch:
+    default: bool = False
+
+    def parse(self, text: str) -> bool:
+        if text.lower() not in ("on", "off", "true", "false", "1", "0"):
+            raise ValueError("expected on or off")
+        return text.lower() in ("on", "true", "1")
+
+    def write(self, value: bool) -> str:
+        return "on" if value else "off"
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Several options, written as one line of CSV so that a name may hold a comma."""
+
+    options: tuple[str, ...]
+    default: tuple[str, ...] = ()
+    least: int = 0
+
+    def parse(self, text: str) -> tuple[str, ...]:
+        if text == "all" and "all" not in self.options:
+            return self.options
+        try:
+            chosen = set(next(csv.reader([text], skipinitialspace=True), []))
+        except csv.Error:
+            raise ValueError("expected names with commas between them") from None
+        if len(chosen) < self.least or not chosen <= set(self.options):
+            raise ValueError(f"choose at least {self.least} of {_listing(self.options)}")
+        return tuple(option for option in self.options if option in chosen)
+
+    def write(self, value: Sequence[str]) -> str:
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(value)
+        return line.getvalue()
+
+
+@dataclass(frozen=True)
+class Amount:
+    """Any number above 0, or "auto"."""
+
+    default: None = None
+
+    def parse(self, text: str) -> float | None:
+        if text != "auto" and not 1e-30 < _number(text) < 1e30:
+            raise ValueError("expected a number above 0, or auto")
+        return None if text == "auto" else float(text)
+
+    def write(self, value: float | None) -> str:
+        return "auto" if value is None else f"{value:.4g}"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A place on the map, as shares of its width and height, or "sample"."""
+
+    default: None = None
+
+    def parse(self, text: str) -> tuple[float, ...] | None:
+        shares = tuple(map(_number, text.split(",")))
+        if text != "sample" and (len(shares) != 2 or not all(0 <= share <= 1 for share in shares)):
+            raise ValueError("expected two shares from 0 to 1, such as 0.4,0.6, or sample")
+        return None if text == "sample" else shares
+
+    def write(self, value: Sequence[float] | None) -> str:
+        return "sample" if value is None else ",".join(f"{share:.6g}" for share in value)
+
+
+@dataclass(frozen=True)
+class Edits:
+    """New values for a sample's features, written as a JSON object. null is a blank."""
+
+    levels: Mapping[str, tuple[str, ...] | None]  # None for a number
+    default: tuple[tuple[str, Any], ...] = ()
+
+    def parse(self, text: str) -> tuple[tuple[str, Any], ...]:
+        try:
+            edits = json.loads(text, parse_int=float)
+        except (ValueError, RecursionError):
+            edits = None
+        if not isinstance(edits, dict) or not all(self._allows(name, value) for name, value in edits.items()):
+            raise ValueError('expected this model\'s features with their new values, such as {"age": 40}')
+        return tuple(sorted(edits.items()))
+
+    def _allows(self, name: str, value: Any) -> bool:
+        if name not in self.levels or value is None:
+            return name in self.levels
+        levels = self.levels[name]
+        return isinstance(value, float) and abs(value) < 1e15 if levels is None else value in levels
+
+    def write(self, value: Sequence[tuple[str, Any]]) -> str:
+        return json.dumps(dict(value), ensure_ascii=False, separators=(",", ":"))

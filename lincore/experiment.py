@@ -1,0 +1,169 @@
+"""A dataset, a model fitted on it, and a selected sample: what every panel describes."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lincore.base import Array, NotApplicable
+from lincore.cache import cached
+from lincore.data.dataset import Dataset, some_rows
+from lincore.methods.permutation import image_patches
+from lincore.methods.scores import headline_score
+from lincore.models.catalogue import OWN_MODEL, ModelSpec
+from lincore.models.fitted import Fitted
+from lincore.models.own import fitted_own
+from lincore.models.training import train, training_rows
+from lincore.networks.network import Network
+from lincore.networks.pretrained import TRAINING_IMAGES
+from lincore.settings.catalogue import PREDICTED
+from lincore.settings.values import Settings
+
+GREY = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A test row after the user's edits, and the output that is explained."""
+
+    number: int
+    row: Array
+    edited: bool
+    outputs: Array
+    class_index: int
+    output_name: str
+
+    @property
+    def key(self) -> Hashable:
+        return self.row.tobytes(), self.class_index
+
+    @property
+    def output(self) -> float:
+        return float(self.outputs[self.class_index])
+
+    @property
+    def name(self) -> str:
+        return f"{'edited ' if self.edited else ''}sample {self.number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    source: Dataset  # with all its columns
+    data: Dataset  # as the model sees it
+    spec: ModelSpec
+    seed: int
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Experiment":
+        return cls(settings.source, settings.data, ModelSpec.of(settings.model, settings), settings.seed)
+
+    @property
+    def key(self) -> Hashable:
+        return self.data.key, self.spec, self.seed
+
+    @property
+    def model(self) -> Fitted:
+        """Fitted on first use, once for all visitors. Call it as a `predict_fn`."""
+        return _fit(self)
+
+    def with_model(self, spec: ModelSpec) -> "Experiment":
+        return replace(self, spec=spec)
+
+    @property
+    def test_outputs(self) -> Array:
+        return _test_outputs(self)
+
+    @property
+    def predicted(self) -> Array:
+        return self.model.decide(self.test_outputs)
+
+    @property
+    def metric(self) -> str:
+        return "R²" if self.data.is_regression else "accuracy"
+
+    @property
+    def test_score(self) -> float:
+        return headline_score(self.data.y_test, self.predicted, self.data.is_regression)
+
+    def seen_rows(self, most: int = 2000) -> Array:
+        """Some of the training rows that the model was really fitted on."""
+        seen = training_rows(self.data, self.spec)
+        return seen[some_rows(len(seen), most)]
+
+    def score(self, rows: Array, truth: Array) -> float:
+        return headline_score(truth, self.model.decide(self.model.outputs(rows)), self.data.is_regression)
+
+    def edited_row(self, settings: Settings) -> Array:
+        row, columns = self.data.test[settings.sample].copy(), self.data.columns
+        for name, value in settings.edits:
+            position = columns.position(name)
+            levels = columns.levels[position]
+            row[position] = np.nan if value is None else value if levels is None else levels.astype(str).get_loc(value)
+        for patch in settings.greyed:
+            row[image_patches()[int(patch)]] = GREY
+        return row
+
+    def sample(self, settings: Settings) -> Sample:
+        row, classes = self.edited_row(settings), self.data.classes
+        edited = bool(settings.edits or settings.greyed)
+        outputs = self.model.outputs(row[None])[0] if edited else self.test_outputs[settings.sample]
+        explain = settings.get("explain", PREDICTED)
+        index = int(outputs.argmax()) if explain == PREDICTED else classes.index(explain)
+        name = f"P({classes[index]})" if classes else f"predicted {self.data.target}"
+        return Sample(settings.sample, row, edited, outputs, index, name)
+
+    def as_input(self, row: Array) -> Any:
+        """One row of the matrix as a user would pass it: a one-row DataFrame, or an image."""
+        decoded = self.data.columns.decode(row[None])
+        return decoded[0] if self.data.is_image else decoded
+
+    def require_network(self) -> Network:
+        if self.model.network is not None:
+            return self.model.network
+        if self.spec.name == OWN_MODEL:
+            raise NotApplicable(
+                "Exact gradients need a linear model or a ReLU MLP on numbers, and your model is neither."
+            )
+        raise NotApplicable(
+            f"{self.spec.kind.title} is flat between its jumps, so its gradient is 0 wherever it exists "
+            "and there is nothing to see.",
+            model="mlp",
+        )
+
+    def require_training_rows(self) -> None:
+        if self.spec.name == OWN_MODEL:
+            raise NotApplicable("This panel needs training rows, and your model comes with held-out rows only.")
+
+    def require_refitting(self) -> None:
+        self.require_training_rows()
+        if self.spec.kind.build is None:
+            raise NotApplicable("This panel trains the model again, and this network is pre-trained.", model="mlp")
+
+    def describe(self) -> str:
+        data, title = self.data, self.spec.kind.title
+        if self.spec.name == OWN_MODEL:
+            return f"{title}, judged on all {len(data.test):,} rows of {data.title}."
+        if self.spec.kind.load:
+            trained = f"on all {TRAINING_IMAGES:,} Fashion-MNIST training images"
+        else:
+            used = len(training_rows(data, self.spec))
+            share = f"{used:,}" if used == len(data.train) else f"{used:,} of {len(data.train):,}"
+            trained = f"trained on {share} {'images' if data.is_image else 'rows'} of {data.title}"
+        return f"{title}, {trained}; {len(data.test):,} are held out."
+
+
+@cached
+def _fit(experiment: Experiment) -> Fitted:
+    data, spec, count = experiment.data, experiment.spec, len(experiment.data.classes)
+    if spec.name == OWN_MODEL:
+        return fitted_own(data)
+    if spec.kind.load:
+        return Fitted(data.columns, count, np.arange(count), TRAINING_IMAGES, network=spec.kind.load())
+    rows = training_rows(data, spec)
+    return train(spec, data.columns, data.train[rows], data.y_train[rows], count, experiment.seed)
+
+
+@cached
+def _test_outputs(experiment: Experiment) -> Array:
+    return experiment.model.outputs(experiment.data.test)

@@ -1,0 +1,180 @@
+"""The built-in models. To add one, add an entry to `MODELS`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn import ensemble, linear_model, neighbors, neural_network, svm, tree
+
+from lincore.base import Array
+from lincore.data.dataset import Dataset
+from lincore.domains import Ladder, Range
+from lincore.networks import pretrained
+from lincore.networks.network import Network
+
+OWN_MODEL = "own-model"
+
+
+@dataclass(frozen=True)
+class Knob:
+    """A hyperparameter. Each becomes a setting, with a slider, a flag and a link parameter."""
+
+    name: str
+    label: str
+    help: str
+    domain: Range | Ladder
+    sweep: tuple[float, ...]  # the values that a sweep or a search tries
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a model's builder may know."""
+
+    knobs: Mapping[str, Any]
+    regression: bool
+    images: bool
+    inputs: Array  # the encoded training rows
+    seed: int
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    title: str
+    build: Callable[[Job], Any] | None = None  # an unfitted scikit-learn estimator
+    knobs: tuple[Knob, ...] = ()
+    max_rows: int = 50_000  # keeps fitting and predicting quick enough for a slider
+    smooth: bool = False  # has gradients, through `networks.convert`
+    compress_images: bool = False  # too slow on raw pixels, so PCA goes first
+    load: Callable[[], Network] | None = None  # instead of `build`, for a pre-trained network
+    offered: Callable[[Dataset], bool] = lambda data: True
+
+
+C = Knob(
+    "c",
+    "C (inverse penalty)",
+    "A larger C punishes large weights less, so the model follows the training rows more closely.",
+    Ladder.of_powers(-2, 2, 1.0),
+    (0.01, 0.0631, 0.251, 1, 3.98, 15.8, 100),
+)
+GAMMA = Knob(
+    "gamma",
+    "gamma (kernel sharpness)",
+    "A larger gamma makes each support vector's bump narrower. 1 is scikit-learn's default width.",
+    Ladder.of_powers(-2, 4, 1.0),
+    (0.01, 0.1, 1, 10, 100, 1000, 10000),
+)
+DEPTH = Knob("depth", "Depth", "The most questions that a tree may ask.", Range(1, 20, 1, 12), (1, 2, 3, 5, 8, 12, 20))
+TREES = Knob("trees", "Trees", "How many trees vote.", Range(10, 200, 10, 100), (10, 30, 100))
+ROUNDS = Knob("rounds", "Rounds", "How many small trees are added up.", Range(5, 150, 5, 50), (5, 10, 25, 50, 100, 150))
+RATE = Knob(
+    "learning_rate",
+    "Learning rate",
+    "How much each round may add.",
+    Ladder((0.01, 0.03, 0.1, 0.3), 0.1),
+    (0.03, 0.1, 0.3),
+)
+K = Knob("k", "k (neighbours that vote)", "How many training rows vote.", Range(1, 50, 1, 5), (1, 2, 5, 10, 20, 50))
+WIDTH = Knob(
+    "width",
+    "Width",
+    "ReLU units in each hidden layer.",
+    Ladder((2, 4, 8, 16, 32, 64, 128), 64),
+    (2, 4, 8, 16, 32, 64, 128),
+)
+LAYERS = Knob("layers", "Hidden layers", "How many ReLU layers follow each other.", Range(1, 3, 1, 2), (1, 2, 3))
+
+
+def _linear(job: Job) -> Any:
+    if job.regression:
+        return linear_model.Ridge(alpha=1 / job.knobs["c"])
+    return linear_model.LogisticRegression(C=job.knobs["c"], max_iter=100 if job.images else 500)
+
+
+def _tree(job: Job) -> Any:
+    kind = tree.DecisionTreeRegressor if job.regression else tree.DecisionTreeClassifier
+    return kind(max_depth=job.knobs["depth"], random_state=job.seed)
+
+
+def _forest(job: Job) -> Any:
+    kind = ensemble.RandomForestRegressor if job.regression else ensemble.RandomForestClassifier
+    features = 0.5 if job.regression and job.inputs.shape[1] < 50 else "sqrt"
+    return kind(job.knobs["trees"], max_depth=job.knobs["depth"], max_features=features, random_state=job.seed)
+
+
+def _boosting(job: Job) -> Any:
+    kind = ensemble.HistGradientBoostingRegressor if job.regression else ensemble.HistGradientBoostingClassifier
+    return kind(
+        max_iter=job.knobs["rounds"],
+        learning_rate=job.knobs["learning_rate"],
+        max_depth=5 if job.regression else 4,
+        min_samples_leaf=5,
+        max_bins=63 if job.images else 255,
+        early_stopping=False,
+        random_state=job.seed,
+    )
+
+
+def _svm(job: Job) -> Any:
+    gamma = job.knobs["gamma"] / (job.inputs.var(axis=0).sum() or 1)
+    return (svm.SVR if job.regression else svm.SVC)(C=job.knobs["c"], gamma=gamma)
+
+
+def _knn(job: Job) -> Any:
+    kind = neighbors.KNeighborsRegressor if job.regression else neighbors.KNeighborsClassifier
+    return kind(min(job.knobs["k"], len(job.inputs)))
+
+
+def _mlp(job: Job) -> Any:
+    kind = neural_network.MLPRegressor if job.regression else neural_network.MLPClassifier
+    rows = len(job.inputs)
+    return kind(
+        hidden_layer_sizes=(int(job.knobs["width"]),) * job.knobs["layers"],
+        alpha=0.01,
+        learning_rate_init=0.002 if job.images else 0.005,
+        batch_size=min(rows, 100 if job.images else 200),
+        max_iter=20 if job.images else min(300, max(10, 150_000 // rows)),
+        random_state=job.seed,
+    )
+
+
+MODELS = {
+    "logistic": ModelKind("Logistic regression", _linear, (C,), smooth=True, offered=lambda d: not d.is_regression),
+    "linear": ModelKind("Linear regression", _linear, (C,), smooth=True, offered=lambda d: d.is_regression),
+    "tree": ModelKind("Decision tree", _tree, (DEPTH,)),
+    "random-forest": ModelKind("Random forest", _forest, (DEPTH, TREES), max_rows=10_000),
+    "boosting": ModelKind("Boosting", _boosting, (ROUNDS, RATE), compress_images=True),
+    "svm": ModelKind("RBF SVM", _svm, (GAMMA, C), max_rows=3_000, smooth=True, compress_images=True),
+    "knn": ModelKind("k-NN", _knn, (K,), max_rows=3_000, compress_images=True),
+    "mlp": ModelKind("MLP", _mlp, (WIDTH, LAYERS), max_rows=25_000, smooth=True),
+    "cnn": ModelKind("CNN (pre-trained)", load=pretrained.cnn, smooth=True, offered=lambda d: d.is_image),
+    "attention": ModelKind(
+        "Attention (pre-trained)", load=pretrained.attention, smooth=True, offered=lambda d: d.is_image
+    ),
+    OWN_MODEL: ModelKind("Your model", offered=lambda d: d.own_model is not None),
+}
+KNOBS = {knob.name: knob for kind in MODELS.values() for knob in kind.knobs}
+
+
+def models_for(data: Dataset) -> list[str]:
+    if data.own_model is not None:  # its table is all held out, so nothing else can be trained
+        return [OWN_MODEL]
+    return [name for name, kind in MODELS.items() if kind.offered(data)]
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """A model with its hyperparameters: all that is needed to train it, but for rows and a seed."""
+
+    name: str
+    knobs: tuple[tuple[str, Any], ...] = ()
+
+    @classmethod
+    def of(cls, name: str, values: Mapping[str, Any]) -> "ModelSpec":
+        return cls(name, tuple((knob.name, values.get(knob.name, knob.domain.default)) for knob in MODELS[name].knobs))
+
+    @property
+    def kind(self) -> ModelKind:
+        return MODELS[self.name]
+
+    def changed(self, **values: Any) -> "ModelSpec":
+        return ModelSpec.of(self.name, dict(self.knobs) | values)
