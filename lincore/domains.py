@@ -123,15 +123,20 @@ class Subset:
     def parse(self, text: str) -> tuple[str, ...]:
         if text == "all" and "all" not in self.options:
             return self.options
-        try:
-            chosen = set(next(csv.reader([text], skipinitialspace=True), []))
-        except csv.Error:
-            raise ValueError("expected names with commas between them") from None
+        chosen = set(self.split(text))
         if len(chosen) < self.least or not chosen <= set(self.options):
             raise ValueError(f"choose at least {self.least} of {_listing(self.options)}")
         return tuple(option for option in self.options if option in chosen)
 
-    def write(self, value: Sequence[str]) -> str:
+    @staticmethod
+    def split(text: str) -> list[str]:
+        try:
+            return next(csv.reader([text], skipinitialspace=True), [])
+        except csv.Error:
+            raise ValueError("expected names with commas between them") from None
+
+    @staticmethod
+    def write(value: Sequence[str]) -> str:
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(value)
         return line.getvalue()

@@ -110,7 +110,7 @@ class UserFile:
             "target": target,
             "task": TASKS[regression],
             "group": group or "",
-            "leave_out": Subset(()).write(unwanted),
+            "leave_out": Subset.write(unwanted),
             "encoding": self.cells.encoding,
             "separator": self.cells.separator,
             "decimal": self.decimal or "",

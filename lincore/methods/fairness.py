@@ -25,17 +25,18 @@ RATES = {
 class GroupRates:
     counts: pd.DataFrame  # tn, fp, fn and tp for each group
 
-    def _fractions(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        hits, totals = (
-            pd.DataFrame({rate: self.counts[cells[side]].sum(axis=1) for rate, cells in RATES.items()})
-            for side in (0, 1)
-        )
-        return hits, totals.where(totals > 0)  # a rate out of nothing is undefined, not 0
+    def _fractions(self) -> tuple[Array, Array]:
+        counted = np.array([[np.isin(self.counts.columns, cells) for cells in sides] for sides in RATES.values()])
+        hits, totals = (counted @ self.counts.to_numpy(dtype=float).T).transpose(1, 2, 0)
+        return hits, np.where(totals > 0, totals, np.nan)  # a rate out of nothing is undefined, not 0
+
+    def _table(self, rates: Array) -> pd.DataFrame:
+        return pd.DataFrame(rates, self.counts.index, list(RATES))
 
     @property
     def by_group(self) -> pd.DataFrame:
         hits, totals = self._fractions()
-        return pd.concat([self.counts.sum(axis=1).rename("count"), hits / totals], axis=1)
+        return pd.concat([self.counts.sum(axis=1).rename("count"), self._table(hits / totals)], axis=1)
 
     @property
     def gaps(self) -> pd.Series:
@@ -44,9 +45,15 @@ class GroupRates:
         return (rates.max() - rates.min()).where(rates.count() > 1)
 
     @property
+    def accuracy(self) -> float:
+        """Over all groups together."""
+        return float(self.counts[["tp", "tn"]].to_numpy().sum() / self.counts.to_numpy().sum())
+
+    @property
     def intervals(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The lower and upper ends of each rate's 95% interval."""
-        return wilson_interval(*self._fractions())
+        low, high = wilson_interval(*self._fractions())
+        return self._table(low), self._table(high)
 
     def to_frame(self) -> pd.DataFrame:
         low, high = self.intervals
@@ -58,7 +65,7 @@ def wilson_interval(hits: Any, totals: Any) -> tuple[Any, Any]:
     z = 1.959963984540054
     centre = (hits + z**2 / 2) / (totals + z**2)
     half = z * np.sqrt(hits * (totals - hits) / totals + z**2 / 4) / (totals + z**2)
-    return np.clip(centre - half, 0, 1), np.clip(centre + half, 0, 1)
+    return np.clip(centre - half, 0, hits / totals), np.clip(centre + half, hits / totals, 1)
 
 
 def group_labels(groups: Any) -> pd.Categorical:

@@ -59,11 +59,11 @@ class Lattice(HalfSteps):
             if X_train is None or nb_samples is None:
                 raise ValueError('method="knn" needs training data in X_train, and has no exact map: give nb_samples.')
             raw = self.outputs()
-            outputs = self._rescale(raw, scale, class_index)
+            outputs = self.rescale(raw, scale, class_index)
             values = self._knn(model, outputs, self.columns.encode(X_train), nb_samples, mixing)
             return self._finish(values, outputs, subtraction_error(raw, scale), 0)
         raw = self.outputs(reach)
-        outputs = self._rescale(raw, scale, class_index)
+        outputs = self.rescale(raw, scale, class_index)
         if nb_samples is None and agg == "global":
             values = _exact_global(outputs, reach)
         elif nb_samples is None and mixing.alphas[0] == 0.5:
@@ -74,7 +74,7 @@ class Lattice(HalfSteps):
 
     def scaled(self, scale: str, class_index: int | None = None) -> Outputs:
         """The map M whose bending is measured."""
-        return lambda points: self._rescale(self.model(points), scale, class_index)
+        return lambda points: self.rescale(self.model(points), scale, class_index)
 
     def neighbours(self, cell: int, epsilon: float, nb_samples: int | None, random_state: int) -> Array:
         """The very grid neighbours that `map` draws for one cell."""
@@ -84,7 +84,7 @@ class Lattice(HalfSteps):
             moves = moves[[choice[cell] for choice in self._draws(reach, nb_samples, random_state)]]
         return self.points(self.cells()[cell] + 2 * moves)
 
-    def _rescale(self, raw: Array, scale: str, class_index: int | None) -> Array:
+    def rescale(self, raw: Array, scale: str, class_index: int | None) -> Array:
         if class_index is not None and self.model_type == "classifier":
             raw = against_the_rest(raw, choose_class(raw.reshape(-1, raw.shape[-1])[0], class_index))
         return rescale(raw, scale, self.model_type)

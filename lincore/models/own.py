@@ -22,6 +22,7 @@ from lincore.networks.convert import as_network
 @dataclass(frozen=True, eq=False)
 class OwnModel:
     estimator: Any
+    name: str
     key: str
     features: tuple[str, ...]  # empty if it was fitted on a plain array
 
@@ -35,7 +36,7 @@ class OwnModel:
             raise ValueError(f"{path} does not hold a fitted scikit-learn model or pipeline.")
         if is_classifier(estimator) and not hasattr(estimator, "predict_proba"):
             raise ValueError(f"The classifier in {path} has no predict_proba. Wrap it in CalibratedClassifierCV.")
-        return cls(estimator, digest, tuple(getattr(estimator, "feature_names_in_", ())))
+        return cls(estimator, Path(path).name, digest, tuple(getattr(estimator, "feature_names_in_", ())))
 
     def dataset(self, file: UserFile, target: str, group: str | None, leave_out: Sequence[str]) -> Dataset:
         """The user's table with the model's own features and class order."""

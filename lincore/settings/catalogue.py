@@ -9,6 +9,7 @@ from lincore.data.slices import slice_options
 from lincore.domains import Amount, Choice, Domain, Edits, Ladder, Place, Range, Subset, Switch
 from lincore.methods.splits import SCHEMES
 from lincore.models.catalogue import KNOBS, MODELS, Knob, models_for
+from lincore.models.encoder import MOST_LEVELS
 from lincore.models.remedies import REMEDIES
 from lincore.settings.values import Setting, Settings
 
@@ -83,7 +84,8 @@ def _budget(s: Settings) -> Range:
 
 
 def _components(s: Settings) -> Range:
-    most = min(200, s.source.train.shape[1], len(s.source.train))
+    inputs = sum(1 if levels is None else min(len(levels), MOST_LEVELS) for levels in s.data.columns.levels)
+    most = min(200, inputs, len(s.source.train))
     return Range(0, most, 1, min(20, max(1, most // 2)))
 
 

@@ -57,7 +57,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, Mapping):
         return json.dumps(dict(value))
     if isinstance(value, list | tuple):
-        return Subset(()).write(value)
+        return Subset.write(value)
     return "exact" if value is None else str(value)
 
 

@@ -1,0 +1,81 @@
+"""Figures of L at one point: its neighbours, one chord and its gap, and the noise of sampling."""
+
+import numpy as np
+import pandas as pd
+
+from lincore.base import Array
+from lincore.figures.charts import LOG, axis, dots, figure, line, star
+from lincore.figures.maps import box
+from lincore.figures.theme import INK, MUTED, RAISES, SERIES, Figure, Trace
+from lincore.methods.mixing import Anatomy
+
+NEIGHBOUR, MIXED, CHORD = SERIES[0], SERIES[2], SERIES[3]
+MOST_DRAWN = 400
+
+
+def _some(points: Array) -> Array:
+    return points[np.unique(np.linspace(0, len(points) - 1, MOST_DRAWN).astype(int))]
+
+
+def neighbourhood(anatomy: Anatomy, labels: tuple[str, str], reach: Array | None, pair: int | None = None) -> Figure:
+    x, neighbours, mixed = anatomy.x[0], anatomy.neighbours[0], anatomy.mixed[0]
+    traces = [] if reach is None else [box(x, reach, "box", MUTED, "dot")]
+    traces += [
+        dots(*_some(neighbours).T, "neighbours v", NEIGHBOUR, 7, opacity=0.75),
+        dots(*_some(mixed).T, "mixed inputs", MIXED, 6 if len(mixed) > 1 else 13, symbol="diamond"),
+    ]
+    if pair is not None:
+        traces += [
+            line(*np.stack([x, neighbours[pair]]).T, colour=INK),
+            dots(*mixed[[pair]].T, "", MIXED, 13, symbol="diamond"),
+        ]
+    across, up = (axis(label, zeroline=False, nticks=5) for label in labels)
+    return figure([*traces, star(x[0], x[1], "x")], across, up)
+
+
+def _gap(at: float, chord: float, model: float) -> list[Trace]:
+    return [
+        line([at, at], [chord, model], "gap", RAISES, width=5),
+        dots([at], [model], "", MIXED, 13, symbol="diamond"),
+        dots([at], [chord], "mixed outputs", CHORD, 11, symbol="square"),
+    ]
+
+
+def segment(along: Array, curve: Array, alpha: float, chord: float, model: float, output: str) -> Figure:
+    """One output from x to a neighbour, under the straight line between its ends."""
+    traces = [
+        line(along, curve, "model", INK),
+        line([0, 1], curve[[0, -1]], "chord", CHORD, "dash"),
+        dots([1], curve[[-1]], "", NEIGHBOUR, 11),
+        *_gap(alpha, chord, model),
+        star(0, curve[0], ""),
+    ]
+    return figure(traces, axis("α, from x to v", zeroline=False), axis(output, zeroline=False))
+
+
+def cloud(anatomy: Anatomy, dimension: int, label: str, output: str) -> Figure:
+    """One output at all the neighbours, with their mean and the model at their mean."""
+    traces = [
+        dots(
+            _some(anatomy.neighbours[0, :, 0]),
+            _some(anatomy.at_neighbours[0, :, dimension]),
+            "",
+            NEIGHBOUR,
+            7,
+            opacity=0.6,
+        ),
+        *_gap(anatomy.mixed[0, 0, 0], anatomy.chord[0, 0, dimension], anatomy.at_mixed[0, 0, dimension]),
+    ]
+    return figure(traces, axis(label, zeroline=False), axis(output, zeroline=False))
+
+
+def noise(estimates: pd.DataFrame, exact: float) -> Figure:
+    counts = estimates.index.to_numpy()
+    traces = [
+        dots(
+            counts.repeat(estimates.shape[1]), estimates.to_numpy().ravel(), "one estimate", NEIGHBOUR, 6, opacity=0.4
+        ),
+        line(counts, estimates.mean(axis=1), "their mean", NEIGHBOUR),
+        line(counts[[0, -1]], [exact, exact], "exact", INK, "dash"),
+    ]
+    return figure(traces, axis("L nb_samples", LOG, tickvals=counts), axis("L", rangemode="tozero"))

@@ -1,0 +1,245 @@
+"""The few kinds of chart that most panels are made of."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lincore.figures import theme
+from lincore.figures.theme import DASHES, INK, MUTED, SERIES, SYMBOLS, Figure, Trace
+from lincore.words import number, percent
+
+HEIGHT = 380
+LOG = {"type": "log"}
+SHARE = {"tickformat": ".0%"}
+HIDDEN = {"visible": False}
+
+
+def axis(title: str, *options: Mapping[str, Any], **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}} | {key: value for option in (*options, more) for key, value in option.items()}
+
+
+def labelled(title: str, labels: Sequence[Any], **more: Any) -> dict[str, Any]:
+    """An axis whose places 0, 1, 2… carry labels. Unlike Plotly's categories, two labels may be alike."""
+    text = [label if len(label) <= 48 else f"{label[:30]}…{label[-17:]}" for label in map(str, labels)]
+    return axis(title, tickvals=list(range(len(text))), ticktext=text, showgrid=False, zeroline=False, **more)
+
+
+def figure(traces: list[Trace], x: Any, y: Any, height: int = HEIGHT, **layout: Any) -> Figure:
+    """`x` and `y` are axes, or just their titles."""
+    named = sum(bool(trace.get("name")) and trace.get("showlegend", True) for trace in traces)
+    base = {
+        "height": height,
+        "margin": {"l": 8, "r": 12, "t": 10, "b": 8},
+        "xaxis": axis(x) if isinstance(x, str) else x,
+        "yaxis": axis(y) if isinstance(y, str) else y,
+        "showlegend": named > 1,
+        "legend": {"orientation": "h", "xref": "container", "yref": "container", "x": 0, "y": 1, "yanchor": "top"},
+    }
+    return {"data": traces, "layout": base | layout}
+
+
+def _naming(name: str) -> Trace:
+    return {
+        "name": name,
+        "showlegend": bool(name),
+        "legendgroup": name,
+        "hovertemplate": "%{x:.3~g}, %{y:.3~g}<extra></extra>",
+    }
+
+
+def line(
+    x: Any, y: Any, name: str = "", colour: str = INK, dash: str = "solid", width: float = 2.5, **more: Any
+) -> Trace:
+    style = {"color": colour, "dash": dash, "width": width}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style} | _naming(name) | more
+
+
+def dots(
+    x: Any, y: Any, name: str = "", colour: Any = INK, size: Any = 8, more: Trace | None = None, **marker: Any
+) -> Trace:
+    style = {"color": colour, "size": size} | marker
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": style} | _naming(name) | (more or {})
+
+
+def star(x: float, y: float, name: str) -> Trace:
+    edge = {"color": "#000000", "width": 1.5}
+    return dots([x], [y], name, "#ffffff", 18, {"hoverinfo": "skip", "hovertemplate": None}, symbol="star", line=edge)
+
+
+def rule(**at: float) -> dict[str, Any]:
+    """A dotted line across the plot, at `x=` or at `y=`."""
+    ((fixed, value),) = at.items()
+    free = "y" if fixed == "x" else "x"
+    ends = {f"{fixed}0": value, f"{fixed}1": value, f"{free}0": 0, f"{free}1": 1}
+    refs = {f"{fixed}ref": fixed, f"{free}ref": f"{free} domain"}
+    return {"type": "line", "line": {"color": MUTED, "dash": "dot", "width": 2}} | ends | refs
+
+
+def note(x: float, y: float, text: str, **more: Any) -> dict[str, Any]:
+    return {"x": x, "y": y, "xref": "x", "yref": "y", "text": text, "showarrow": False} | more
+
+
+def colour_bar(title: str, ramp: Any, low: float, high: float, **bar: Any) -> dict[str, Any]:
+    style = {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0, "tickformat": ".3~g"}
+    return {"colorscale": ramp, "cmin": low, "cmax": high if high > low else low + 1, "colorbar": style | bar}
+
+
+def heat(values: Any, **more: Any) -> Trace:
+    return {
+        "type": "heatmap",
+        "z": values,
+        "coloraxis": "coloraxis",
+        "hovertemplate": "%{z:.3~g}<extra></extra>",
+    } | more
+
+
+def lines(table: pd.DataFrame, x: Any, y: Any, *, mark: float | None = None, markers: bool = True) -> Figure:
+    """One line a column, against the index. `mark` draws a rule at today's setting."""
+    traces = []
+    for position, (name, column) in enumerate(table.items()):
+        trace = line(table.index, column, str(name), SERIES[position % len(SERIES)], DASHES[position % len(DASHES)])
+        marker = {"symbol": SYMBOLS[position % len(SYMBOLS)], "size": 7}
+        traces.append(trace | {"mode": "lines+markers", "marker": marker} if markers else trace)
+    return figure(traces, x, y, shapes=[] if mark is None else [rule(x=mark)])
+
+
+def bars(
+    values: pd.Series | pd.DataFrame,
+    title: str,
+    rows: str = "",
+    *,
+    errors: pd.Series | None = None,
+    colour: Any = None,
+    signed: bool = False,
+    shares: bool = False,
+) -> Figure:
+    """Horizontal bars from the top down: one a row, or for a DataFrame one a cell."""
+    table = values.to_frame("") if isinstance(values, pd.Series) else values
+    spread = 0 if errors is None else errors.fillna(0).to_numpy()
+    traces = []
+    for position, (name, column) in enumerate(table.items()):
+        paint = (
+            np.where(column >= 0, theme.RAISES, theme.LOWERS) if signed else colour or SERIES[position % len(SERIES)]
+        )
+        trace = {
+            "type": "bar",
+            "orientation": "h",
+            "x": column.fillna(0),
+            "y": range(len(table)),
+            "marker": {"color": paint},
+        }
+        text = [(percent if shares else number)(value) for value in column]
+        trace |= _naming(str(name)) | {"hovertext": text, "hovertemplate": "%{hovertext}<extra></extra>"}
+        if errors is None:
+            trace |= {"text": text, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
+        else:
+            trace["error_x"] = {"array": spread, "color": INK, "thickness": 1.2}
+        traces.append(trace)
+    ends = table.fillna(0).to_numpy().T
+    low, high = min(0, (ends - spread).min()), max(0, (ends + spread).max())
+    room = ((high - low) or 1) * (0.05 if errors is not None else 0.45 if low < 0 < high else 0.28)  # for the labels
+    across = axis(title, SHARE if shares else {}, range=[low - room * (low < 0), high + room * (high > 0 or low == 0)])
+    if shares:
+        across["tickvals"] = [0, 0.25, 0.5, 0.75, 1] if high > 0.6 else None
+    down = labelled(rows, list(table.index), range=[len(table) - 0.5, -0.5])
+    return figure(traces, across, down, max(HEIGHT, 90 + len(table) * (8 + 15 * table.shape[1])), bargap=0.3)
+
+
+def matrix(
+    table: pd.DataFrame, title: str, ramp: Any = theme.AMOUNT, *, shares: bool = False, span: Any = None
+) -> Figure:
+    """A table as a heatmap, with its numbers written in where they fit."""
+    values = table.to_numpy(dtype=float)
+    low, high = span or (0, 1 if shares else np.nanmax(values, initial=0))
+    write = (lambda share: f"{share:.0%}") if shares else number
+    text = [["" if np.isnan(value) else write(value) for value in row] for row in values]
+    cells = heat(values, text=text, xgap=1, ygap=1, hovertemplate="%{text}<extra></extra>", hoverongaps=False)
+    if max(table.shape) <= 12:
+        cells["texttemplate"] = "%{text}"
+        cells["textfont"] = {"size": 14} if max(table.shape) <= 5 else {}
+    across = labelled(str(table.columns.name or ""), list(table.columns))
+    down = labelled(str(table.index.name or ""), list(table.index), autorange="reversed")
+    height = max(HEIGHT, 170 + 16 * len(table), 430 * (len(table) > 6))
+    return figure(
+        [cells], across, down, height, coloraxis=colour_bar(title, ramp, low, high, **(SHARE if shares else {}))
+    )
+
+
+def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str] | None = None) -> Figure:
+    traces = [
+        {"type": "box", "y": np.asarray(values), "x0": position, "boxpoints": "all", "pointpos": 0, "jitter": 0.5}
+        | {"marker": {"color": colours[position] if colours else SERIES[0], "size": 4}, "showlegend": False}
+        | {"hoverinfo": "y"}
+        for position, values in enumerate(groups.values())
+    ]
+    return figure(traces, labelled(x, list(groups)), axis(y, rangemode="tozero", hoverformat=".3~g"))
+
+
+def side_by_side(
+    parts: Mapping[str, Figure], columns: int = 0, *, share_y: bool = False, gap: float = 0.11, row_height: int = 0
+) -> Figure:
+    """Several figures as one, each under its title. They share one legend and one colour bar."""
+    columns = min(columns or len(parts), len(parts))
+    rows = math.ceil(len(parts) / columns)
+    height = rows * (row_height or max(part["layout"]["height"] for part in parts.values()))
+    gaps = (0.03 if share_y else gap, (75 if share_y else 105) / height)
+    wide, tall = ((1 - space * (count - 1)) / count for space, count in zip(gaps, (columns, rows), strict=True))
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": [], "images": []}
+    for position, (title, part) in enumerate(parts.items()):
+        row, column = divmod(position, columns)
+        suffix, left, top = str(position + 1) if position else "", column * (wide + gaps[0]), 1 - row * (tall + gaps[1])
+        inner = part["layout"]
+        across = inner["xaxis"] | {"domain": [left, min(1, left + wide)], "anchor": f"y{suffix}"}
+        up = inner["yaxis"] | {"domain": [max(0, top - tall), top], "anchor": f"x{suffix}"}
+        up |= {"scaleanchor": f"x{suffix}"} if "scaleanchor" in up else {}
+        if share_y and column:
+            up |= {"matches": f"y{row * columns + 1 if row else ''}", "showticklabels": False, "title": None}
+        if share_y and position + columns < len(parts):
+            across["title"] = None
+        layout |= {f"xaxis{suffix}": across, f"yaxis{suffix}": up}
+        layout |= {key: inner[key] for key in ("coloraxis", "barmode", "bargap") if key in inner and key not in layout}
+        for trace in part["data"]:
+            listed = any(trace.get("name") == earlier.get("name") for earlier in traces)
+            traces.append(
+                trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} | ({"showlegend": False} if listed else {})
+            )
+        heading = note(0.5, 1, title, xref="x domain", yref="y domain", yanchor="bottom", font={"weight": 600})
+        for key in ("annotations", "shapes", "images"):
+            for item in [*inner.get(key, []), *[heading] * (key == "annotations")]:
+                refs = {
+                    ref: item[ref][0] + suffix + item[ref][1:]
+                    for ref in ("xref", "yref", "axref", "ayref")
+                    if ref in item
+                }
+                layout[key].append(item | refs)
+    whole = figure(traces, {}, {}, height, **layout)
+    whole["layout"]["margin"]["t"] = 8 + 20 * max(title.count("\n") + 1 for title in parts)
+    whole["layout"]["meta"] = {"min_width": min(230 * columns, 640)}  # a phone scrolls it sideways
+    return whole
+
+
+def log_dots(values: pd.Series, title: str) -> Figure:
+    """Like `bars`, for a logarithmic axis, where a bar has nowhere to start. Zeros are written at the left edge."""
+    positive = values[values > 0]
+    low, high = (np.log10(positive.min()) - 0.8, np.log10(positive.max()) + 0.8) if len(positive) else (-3, 0)
+    labels = {"mode": "markers+text", "text": [number(value) for value in values], "textposition": "middle right"}
+    symbols = np.where(values > 0, "circle", "triangle-left")
+    trace = dots(
+        values.where(values > 0, 10 ** (low + 0.1)), range(len(values)), "", SERIES[0], 12, labels, symbol=symbols
+    )
+    down = labelled("", list(values.index), range=[len(values) - 0.5, -0.5])
+    return figure(
+        [trace | {"hovertemplate": "%{text}<extra></extra>"}], axis(title, LOG, range=[low, high], dtick=1), down
+    )
+
+
+def own_colours(chart: Figure) -> Figure:
+    """A matrix that keeps its colours to itself, with no bar, so that it can stand beside another figure."""
+    colours = chart["layout"].pop("coloraxis")
+    scale = {"colorscale": colours["colorscale"], "zmin": colours["cmin"], "zmax": colours["cmax"], "showscale": False}
+    chart["data"][0] |= scale | {"coloraxis": None}
+    return chart

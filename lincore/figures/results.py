@@ -1,0 +1,58 @@
+"""Figures for the results of the public functions, for use in a notebook."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lincore.figures import charts, explanations, images, judging, maps
+from lincore.figures.theme import Figure
+from lincore.methods.dependence import PartialDependence
+from lincore.methods.fairness import GroupRates
+from lincore.methods.gradients import IntegratedGradients
+from lincore.methods.lattice import LinearityMap
+from lincore.methods.lime import ImageLime, TabularLime
+from lincore.methods.permutation import PermutationImportance
+from lincore.methods.planes import Plane
+from lincore.methods.shapley import ShapleyValues
+from lincore.words import number
+
+MAIN_RATES = ("fpr", "fnr", "tpr", "selection_rate", "accuracy")
+
+
+def with_fit(chart: Figure, fit: TabularLime | ImageLime, output: str) -> Figure:
+    """LIME's weights mean little without the intercept and the quality of the fit."""
+    heading = f"{output}\nintercept {number(fit.intercept)}, weighted R² {number(fit.score)}"
+    whole = charts.side_by_side({heading: chart})
+    whole["layout"]["annotations"][-1] |= {"x": 1, "xanchor": "right", "align": "right", "font": {}}
+    return whole
+
+
+def figure_of(result: Any) -> Figure:
+    match result:
+        case LinearityMap():
+            plane = Plane(np.zeros(2), np.eye(2), np.array([result.x[[0, -1]], result.y[[0, -1]]]), ("x", "y"))
+            colours = maps.Colours(result.values.max())
+            return maps.on_plane(plane, maps.bend_layers(plane, result, colours), coloraxis=colours.bar())
+        case TabularLime():
+            return with_fit(
+                charts.bars(result.weights, "LIME weight", signed=True), result, f"output {result.class_index}"
+            )
+        case ImageLime():
+            chart = images.overlay(result.image, result.weights, "LIME weight", result.segments)
+            return with_fit(chart, result, f"output {result.class_index}")
+        case ShapleyValues():
+            return explanations.waterfall(
+                result.values, result.errors, result.base_value, f"output {result.class_index}"
+            )
+        case IntegratedGradients() if result.values.ndim == 2 and len(result.values) > 1:
+            return images.overlay(np.zeros_like(result.values), result.values, "integrated gradient")
+        case IntegratedGradients():
+            return charts.bars(pd.Series(result.values.ravel()), "integrated gradient", "feature", signed=True)
+        case PartialDependence():
+            return explanations.dependence(result, False, "output")
+        case PermutationImportance():
+            return charts.bars(result.mean, f"loss of {result.metric}", errors=result.std)
+        case GroupRates():
+            return judging.rates_by_group({"": result}, MAIN_RATES, "group")
+    raise ValueError(f"There is no figure for a {type(result).__name__}.")

@@ -1,0 +1,41 @@
+"""Every panel, by name and by page. A function with `@panel` in any module of this folder is listed."""
+
+import importlib
+import pkgutil
+
+from lincore import panels
+from lincore.base import require_one_of
+from lincore.panels.panel import REGISTRY, Panel
+
+# The name in a link, and the title.
+PAGES = {
+    "overview": "Overview",
+    "linearity": "Linearity",
+    "compare": "Compare models",
+    "network": "Inside a network",
+    "importance": "Feature importance",
+    "prediction": "One prediction",
+    "adversarial": "Adversarial examples",
+    "performance": "Performance",
+    "unlabelled": "Without labels",
+    "validation": "Validation",
+    "fairness": "Fairness",
+}
+OVERVIEW = ("linearity-map", "confusion-matrix", "lime", "permutation-importance", "fairness-rates")
+
+for module in pkgutil.iter_modules(panels.__path__):
+    importlib.import_module(f"{panels.__name__}.{module.name}")
+
+_BY_PAGE = sorted(REGISTRY.values(), key=lambda found: (list(PAGES).index(found.page), found.function.__module__))
+PANELS = {name: REGISTRY[name] for name in OVERVIEW} | {found.name: found for found in _BY_PAGE}
+
+
+def find_panel(name: str) -> Panel:
+    if name not in PANELS:
+        raise ValueError(f"There is no panel called {name!r}. `lincore panels` lists them.")
+    return PANELS[name]
+
+
+def panels_of(page: str) -> list[Panel]:
+    require_one_of("page", page, PAGES)
+    return [found for found in PANELS.values() if found.page == page]

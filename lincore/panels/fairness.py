@@ -1,0 +1,289 @@
+"""Does the model serve every group, or every slice of the data, alike?"""
+
+import numpy as np
+import pandas as pd
+
+from lincore.base import NotApplicable
+from lincore.cache import cached
+from lincore.data.slices import slice_rows
+from lincore.experiment import Experiment
+from lincore.figures import charts, judging
+from lincore.figures.results import MAIN_RATES
+from lincore.methods.fairness import GroupRates, calibration, group_rates, wilson_interval
+from lincore.methods.scores import roc
+from lincore.models.remedies import REMEDIES, Remedies, try_remedies
+from lincore.panels.measure import MEASURE, Measure, held_out_linearity
+from lincore.panels.panel import View, panel, require_classes, require_table
+from lincore.panels.performance import positive_scores
+from lincore.panels.trust import bends_and_errors, fit_measure
+from lincore.settings.values import Settings
+from lincore.words import RATE_NAMES, listing, number, percent, points, sentences
+
+GROUPS = ("slice_by", "positive")
+
+
+def _groups(run: Experiment, settings: Settings) -> tuple[pd.Categorical, str]:
+    """Each test row's group, and the word for one: only columns that describe people make groups."""
+    if not settings.slice_by:
+        raise NotApplicable("No column has few enough values to slice the rows by.")
+    return slice_rows(
+        run.source, settings.slice_by, run.source.test
+    ), "group" if settings.slice_by in run.source.groups else "slice"
+
+
+def _rates(run: Experiment, settings: Settings, decisions: np.ndarray | None = None) -> tuple[GroupRates, str]:
+    require_classes(run.data, "A rate of selection or of error")
+    (groups, word), index = _groups(run, settings), run.data.classes.index(settings.positive)
+    said = run.predicted == index if decisions is None else decisions
+    return group_rates(1 * (run.data.y_test == index), 1 * said, groups), word
+
+
+def gap_text(rates: GroupRates, name: str) -> str:
+    values = rates.by_group[name]
+    if np.isnan(rates.gaps[name]):
+        return f"the {RATE_NAMES[name]} is defined for fewer than two of them"
+    if rates.gaps[name] == 0:
+        return f"the {RATE_NAMES[name]} is {percent(values.max())} wherever it is defined"
+    return (
+        f"the {RATE_NAMES[name]} runs from {percent(values.min())} ({values.idxmin()}) to {percent(values.max())} "
+        f"({values.idxmax()}), a gap of {points(rates.gaps[name])}"
+    )
+
+
+@panel("fairness-rates", "Are its errors spread evenly?", "overview", *GROUPS)
+def fairness_rates(run: Experiment, settings: Settings) -> View:
+    """Each dot is a rate on held-out rows, with its 95% Wilson interval. Look at the error rates first: where base
+    rates differ, even a perfect classifier selects some slices more often. Flowers and shirts have no protected groups,
+    so they are cut into slices. For fairness between people, see the Adult dataset and COMPAS."""
+    rates, word = _rates(run, settings)
+    worst, (low, high) = rates.gaps[["fpr", "fnr"]].fillna(-1).idxmax(), rates.intervals
+    values = rates.by_group[worst]
+    overlap = rates.gaps[worst] > 0 and low[worst][values.idxmax()] <= high[worst][values.idxmin()]
+    caption = sentences(
+        f"For {settings.positive}, by {word}s of {settings.slice_by}, the largest gap in errors: {gap_text(rates, worst)}.",
+        overlap and "Their intervals overlap, so this may be chance.",
+        rates.gaps["base_rate"] > 0
+        and f"Selection rates differ by {points(rates.gaps['selection_rate'])}, and base rates by {points(rates.gaps['base_rate'])}.",
+    )
+    figure = judging.rates_by_group({"": rates}, MAIN_RATES, settings.slice_by)
+    return View(figure, rates.to_frame(), caption, **rates.gaps.add_suffix("_gap"))
+
+
+@panel("group-errors", "Are its errors equally large everywhere?", "fairness", "slice_by")
+def group_errors(run: Experiment, settings: Settings) -> View:
+    """A regression has no selection or error rates, but its errors can still be larger for some rows, or lean one way.
+    A mean error above 0 means that the model predicts too much there."""
+    if run.data.classes:
+        raise NotApplicable(f"This measures errors in a number, and {run.data.target} is a class.", dataset="bikes")
+    (groups, word), errors = _groups(run, settings), pd.Series(run.predicted - run.data.y_test)
+    by_group = errors.groupby(groups)
+    table = pd.DataFrame(
+        {
+            "count": by_group.size(),
+            "mean absolute error": errors.abs().groupby(groups).mean(),
+            "mean error": by_group.mean(),
+        }
+    )
+    sizes, shown = (
+        table["mean absolute error"],
+        table.set_axis([f"{name}\n{count:,} rows" for name, count in table["count"].items()]),
+    )
+    caption = (
+        f"By {word}s of {settings.slice_by}, the mean absolute error runs from {number(sizes.min())} ({sizes.idxmin()}) "
+        f"to {number(sizes.max())} ({sizes.idxmax()}), on held-out rows."
+    )
+    return View(
+        charts.bars(shown.iloc[:, 1:], f"error in {run.data.target}", settings.slice_by),
+        table.rename_axis(word),
+        caption,
+    )
+
+
+@panel("group-matrices", "What are the counts behind the rates?", "fairness", *GROUPS)
+def group_matrices(run: Experiment, settings: Settings) -> View:
+    """One confusion matrix for each group, for the positive class against the rest. Every rate on this page is one or
+    two of these cells divided by a few of them, so a small cell means an unsure rate."""
+    rates, word = _rates(run, settings)
+    labels, sizes = ["no", "yes"], rates.by_group["count"]
+    parts = {
+        str(group): charts.own_colours(
+            charts.matrix(
+                pd.DataFrame(
+                    row.to_numpy().reshape(2, 2), pd.Index(labels, name="truly"), pd.Index(labels, name="predicted")
+                ),
+                "rows",
+            )
+        )
+        for group, row in rates.counts.iterrows()
+    }
+    caption = (
+        f"Yes means {settings.positive}. The smallest {word}, {sizes.idxmin()}, has {sizes.min():,} held-out rows. Together the "
+        f"{word}s hold {rates.counts['fp'].sum():,} false positives and {rates.counts['fn'].sum():,} false negatives."
+    )
+    return View(
+        charts.side_by_side(parts, 3, share_y=True, row_height=380 if len(parts) < 4 else 200), rates.counts, caption
+    )
+
+
+@panel("group-roc", "Does it rank equally well in each group?", "fairness", *GROUPS)
+def group_roc(run: Experiment, settings: Settings) -> View:
+    """Each group has its own ROC curve, and the dot is where the model's decisions put it. The same rule lands at
+    different points. Equalised odds asks for one point, which must lie under every curve."""
+    is_positive, scores = positive_scores(run, settings, "An ROC curve")
+    (groups, word), rates = _groups(run, settings), _rates(run, settings)[0].by_group
+    drawn = rates.dropna(subset=["tpr", "fpr"])
+    if drawn.empty:
+        raise NotApplicable(f"No {word} holds both positives and negatives.")
+    found = {name: roc(is_positive[groups == name], scores[groups == name]) for name in drawn.index}
+    table = drawn[["count", "fpr", "tpr"]].assign(auc=[area for _, area in found.values()])
+    caption = sentences(
+        f"The AUC runs from {number(table['auc'].min())} ({table['auc'].idxmin()}) to {number(table['auc'].max())} ({table['auc'].idxmax()}).",
+        len(drawn) < len(rates)
+        and f"No curve for {listing(rates.index.difference(drawn.index))}: only one outcome occurs there.",
+    )
+    spots = {name: (row["fpr"], row["tpr"]) for name, row in table.iterrows()}
+    return View(judging.roc_curves({name: curve for name, (curve, _) in found.items()}, spots), table, caption)
+
+
+def _calibration(run: Experiment, settings: Settings) -> tuple[pd.DataFrame, pd.Series]:
+    """The table, and each group's mean distance between score and outcome."""
+    is_positive, scores = positive_scores(run, settings, "Calibration")
+    table = calibration(is_positive, scores, _groups(run, settings)[0]).reset_index()
+    table["low"], table["high"] = wilson_interval(table["observed"] * table["count"], table["count"])
+    missed = ((table["score"] - table["observed"]).abs() * table["count"]).groupby(table["group"]).sum()
+    return table, missed / table.groupby("group")["count"].sum()
+
+
+@panel("group-calibration", "Does a score mean the same for everyone?", "fairness", *GROUPS)
+def group_calibration(run: Experiment, settings: Settings) -> View:
+    """Among the rows that get a score near 70%, about 70% should be positive, in every group. Scores are cut into five
+    bands, and whiskers are 95% intervals."""
+    table, missed = _calibration(run, settings)
+    caption = f"On average the score misses the observed share by between {points(missed.min())} ({missed.idxmin()}) and {points(missed.max())} ({missed.idxmax()})."
+    figure = judging.calibration_curves(
+        table, f"mean P({settings.positive})", f"share truly {settings.positive}", diagonal=True
+    )
+    return View(figure, table, caption)
+
+
+@panel("fairness-criteria", "Fair by which definition?", "fairness", *GROUPS)
+def fairness_criteria(run: Experiment, settings: Settings) -> View:
+    """Each definition asks for one kind of equality. Where base rates differ and the model is not perfect, they cannot
+    all hold at once, so no single number settles whether a model is fair. Which one matters depends on who is harmed by
+    which mistake, and on whether the recorded outcome was itself fair."""
+    (rates, word), (_, missed) = _rates(run, settings), _calibration(run, settings)
+    gaps = rates.gaps
+    criteria = {
+        "Demographic parity": (
+            gaps["selection_rate"],
+            f"each {word} is selected equally often",
+            gap_text(rates, "selection_rate"),
+        ),
+        "Equal opportunity": (gaps["tpr"], "true positives are found equally often", gap_text(rates, "tpr")),
+        "Equalised odds": (gaps[["tpr", "fpr"]].max(), "false alarms are equally common too", gap_text(rates, "fpr")),
+        "Predictive parity": (gaps["precision"], "a selection is equally often right", gap_text(rates, "precision")),
+        "Calibration": (
+            missed.max(),
+            f"a score means what it says in each {word}",
+            f"it is off by up to {points(missed.max())} on average ({missed.idxmax()})",
+        ),
+    }
+    table = pd.DataFrame({"gap": {name: gap for name, (gap, _, _) in criteria.items()}}).rename_axis("criterion")
+    caption = "\n".join(f"{name} asks that {asks}: {found}." for name, (_, asks, found) in criteria.items())
+    return View(charts.bars(table["gap"], "distance from the criterion (0 meets it)", shares=True), table, caption)
+
+
+@cached
+def _try_remedies(run: Experiment, by: str, positive: int) -> Remedies:
+    return try_remedies(run.source, run.data, run.spec, by, positive, run.seed)
+
+
+def _remedies(run: Experiment, settings: Settings) -> tuple[dict[str, GroupRates], Remedies]:
+    require_classes(run.data, "A remedy for unequal rates")
+    require_table(run.data, "an image has no group column to drop or repair")
+    run.require_refitting()
+    _groups(run, settings)
+    tried = _try_remedies(run, settings.slice_by, run.data.classes.index(settings.positive))
+    if "none" in tried.refusals:
+        raise NotApplicable(tried.refusals["none"])
+    return {name: _rates(run, settings, decisions)[0] for name, decisions in tried.decisions.items()}, tried
+
+
+@panel("remedies", "What does each remedy cost?", "fairness", *GROUPS)
+def remedies(run: Experiment, settings: Settings) -> View:
+    """Dropping the group column leaves its proxies. Reweighing and removing correlation repair the training data.
+    Thresholds by group repair the decisions, and need to know each person's group, which the law may forbid. All are
+    fitted on training rows and judged on held-out ones. Up and to the left is better, by that one measure."""
+    results, tried = _remedies(run, settings)
+    table = pd.DataFrame(
+        {
+            REMEDIES[name]: {
+                "accuracy": rates.accuracy,
+                "gap in selection rate": rates.gaps["selection_rate"],
+                "larger gap in error rates": rates.gaps[["fpr", "fnr"]].max(),
+            }
+            for name, rates in results.items()
+        }
+    ).T.rename_axis("remedy")
+    gaps = table["gap in selection rate"]
+    if gaps.isna().all():
+        raise NotApplicable("The test rows all fall in one group, so there is no gap to narrow.")
+    before, dropped = gaps.iloc[0], gaps.get(REMEDIES["drop"], np.nan)
+    caption = sentences(
+        f"Without a remedy, selection rates differ by {points(before)}.",
+        before > 0 and f"Without {settings.slice_by}, the other features keep {dropped / before:.0%} of that gap.",
+        f"The smallest gap is {points(gaps.min())} ({gaps.idxmin()}), where accuracy is {percent(table['accuracy'][gaps.idxmin()])} against {percent(table['accuracy'].iloc[0])}.",
+        f"Fitted for {settings.positive} against the rest, on {tried.rows_used:,} training rows, of which 30% are kept for the thresholds.",
+        tried.refusals
+        and f"Not possible: {listing(REMEDIES[name] for name in tried.refusals)}. {next(iter(tried.refusals.values()))}",
+    )
+    parts = {
+        title: judging.trade_off(table, name, "accuracy")
+        for title, name in zip(("Demographic parity", "Equalised odds"), table.columns[1:], strict=True)
+    }
+    return View(charts.side_by_side(parts, share_y=True), table, caption)
+
+
+@panel("remedy-rates", "Who pays for the remedy?", "fairness", *GROUPS, "remedy")
+def remedy_rates(run: Experiment, settings: Settings) -> View:
+    """A gap can close because one group does better, or because another does worse. Look at each group's own rates, and
+    not only at the gap."""
+    results, tried = _remedies(run, settings)
+    if settings.remedy in tried.refusals:
+        raise NotApplicable(tried.refusals[settings.remedy], remedy="reweigh")
+    pair = {"before": results["none"], "after": results[settings.remedy]}
+    before, after = (rates.by_group for rates in pair.values())
+    changes = (after - before)[["fpr", "fnr"]].stack().dropna()
+    found = "no error rate rises"
+    if changes.max() > 0:
+        group, rate = changes.idxmax()
+        found = f"the largest rise in errors is for {group}, whose {RATE_NAMES[rate]} goes from {percent(before[rate][group])} to {percent(after[rate][group])}"
+    figure = judging.rates_by_group(pair, ("selection_rate", "fpr", "fnr", "accuracy"), settings.slice_by)
+    return View(
+        figure,
+        pd.concat({"before": before, "after": after}, names=["when"]),
+        f"With the remedy “{REMEDIES[settings.remedy]}”, {found}.",
+    )
+
+
+@panel("group-linearity", "Do linear explanations hold less for some?", "fairness", "slice_by", *MEASURE)
+def group_linearity(run: Experiment, settings: Settings) -> View:
+    """Where a model bends more, a linear explanation is further from the truth. If that happens more for one group, its
+    members get worse explanations, even when the error rates are equal."""
+    (groups, word), measure, data = _groups(run, settings), Measure.of(settings), run.data
+    if data.is_image:
+        numbers, table = np.arange(200), pd.DataFrame({"L": held_out_linearity(run, measure, 200)})
+    else:
+        measure, each = fit_measure(run, measure), max(10, 150 // len(groups.categories))
+        members = [np.flatnonzero(groups == name) for name in groups.categories]
+        numbers = np.concatenate([rows[:: -(-len(rows) // each)] for rows in members])
+        table = bends_and_errors(run, measure, data.test[numbers])
+    by_group = table.groupby(groups[numbers])
+    parts = {name: charts.boxes(dict(list(by_group[name])), settings.slice_by, name) for name in table}
+    medians = by_group["L"].median()
+    caption = (
+        f"The median L runs from {number(medians.min())} ({medians.idxmin()}) to {number(medians.max())} ({medians.idxmax()}). "
+        f"For {len(table)} test rows: {measure.describe(data)}."
+    )
+    summary = by_group.median().add_prefix("median ").assign(count=by_group.size()).rename_axis(word)
+    return View(charts.side_by_side(parts), summary, caption)

@@ -1,0 +1,106 @@
+"""The sidebar's linearity settings as one value, and L of test rows in the full input space."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lincore.base import Array, NotApplicable, generator
+from lincore.cache import cached
+from lincore.data.dataset import Dataset
+from lincore.experiment import Experiment
+from lincore.methods.mixing import Mixing, dissect
+from lincore.methods.neighbourhoods import Grid, Nearest, Neighbourhood, reach_in_steps
+from lincore.methods.outputs import Outputs, against_the_rest, rescale
+from lincore.settings.catalogue import DEFAULT_SAMPLES
+from lincore.settings.values import Settings
+
+OUTPUT_SCALE = ("scale", "logit_class")
+MEASURE = ("method", "epsilon", "res", "nb_samples", "agg", *OUTPUT_SCALE)
+_OUTPUT_NAMES = {"log": "log P({})", "centered": "centred log P({})", "logit": "log-odds of {}", "probability": "P({})"}
+
+
+@dataclass(frozen=True)
+class Measure:
+    method: str = "grid"
+    epsilon: float = 0.04
+    res: int = 100
+    nb_samples: int | None = DEFAULT_SAMPLES
+    agg: str = "pairwise"
+    scale: str = "log"
+    logit_class: int = 1
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Measure":
+        classes = settings.source.classes
+        chosen = classes.index(settings.logit_class) if len(classes) > 2 else 1
+        return cls(**{name: settings[name] for name in MEASURE[:-1] if name in settings}, logit_class=chosen)
+
+    @property
+    def reach(self) -> int:
+        return reach_in_steps(self.epsilon, self.res)
+
+    @property
+    def samples(self) -> int:
+        """Only a plane has an exact answer. Elsewhere, exact means the default number of samples."""
+        return self.nb_samples or DEFAULT_SAMPLES
+
+    def class_index(self, data: Dataset) -> int | None:
+        return self.logit_class if self.scale == "logit" and len(data.classes) > 2 else None
+
+    def neighbourhood(self, data: Dataset) -> Neighbourhood:
+        if not data.spans.any():
+            raise NotApplicable("Linearity moves numeric features, and this model has none that varies.")
+        if self.method == "knn":
+            return Nearest(data.train, data.columns.numeric)
+        return Grid(data.spans / self.res, self.reach)
+
+    def outputs(self, run: Experiment) -> Outputs:
+        """The model on this measure's scale."""
+        model, index = run.model.outputs, self.class_index(run.data)
+        return lambda rows: rescale(
+            model(rows) if index is None else against_the_rest(model(rows), index), self.scale, run.data.model_type
+        )
+
+    def output_name(self, data: Dataset, column: int) -> str:
+        if data.is_regression:
+            return f"predicted {data.target}"
+        return _OUTPUT_NAMES[self.scale].format(data.classes[self.logit_class if self.scale == "logit" else column])
+
+    def describe(self, data: Dataset) -> str:
+        """For L in the full input space."""
+        if self.method == "knn":
+            return f"{self.agg} L on the {self.samples} nearest training rows"
+        moved = "pixel" if data.is_image else "numeric feature"
+        return f"{self.agg} L on {self.samples} neighbours, each {moved} moving up to {self.reach / self.res:.1%} of its range"
+
+
+def without_rounding(values: Array, data: Dataset) -> Array:
+    size = np.abs(data.y_train).max() if data.is_regression else 1
+    return np.where(values < 1e-11 * size, 0.0, values)
+
+
+@cached
+def held_out_linearity(run: Experiment, measure: Measure, count: int) -> Array:
+    """L at the first `count` test rows."""
+    rows, mixing, outputs = run.data.test[:count], Mixing.checked(measure.agg, measure.samples), measure.outputs(run)
+    found = measure.neighbourhood(run.data).around(rows, measure.samples, generator(run.seed, "linearity"))
+    values = [dissect(outputs, rows[part], neighbours, mixing).values for part, neighbours in found]
+    return without_rounding(np.concatenate(values), run.data)
+
+
+def least_linear(settings: Settings) -> tuple[int, float, int]:
+    """Over all test rows: the one with the largest L, that L, and the neighbours that each row could afford."""
+    run, measure = Experiment.of(settings), Measure.of(settings)
+    count = len(run.data.test)
+    affordable = max(2, (20_000 if run.data.is_image else 100_000) // count)
+    measure = replace(measure, nb_samples=min(measure.samples, affordable))
+    values = held_out_linearity(run, measure, count)
+    return int(values.argmax()), float(values.max()), measure.samples
+
+
+def next_mistake(settings: Settings) -> int | None:
+    """The wrong prediction after the selected one. For a regression, the next of the ten largest errors."""
+    run = Experiment.of(settings)
+    errors = np.abs(run.predicted - run.data.y_test)
+    wrong = np.sort(np.argsort(-errors)[:10]) if run.data.is_regression else np.flatnonzero(errors)
+    return int(wrong[np.searchsorted(wrong, settings.sample, side="right") % len(wrong)]) if len(wrong) else None

@@ -1,0 +1,157 @@
+"""What a panel is, and the decorator that lists one."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Literal
+
+import pandas as pd
+
+from lincore.base import NotApplicable
+from lincore.cache import cached
+from lincore.data.catalogue import DATASETS
+from lincore.data.dataset import Dataset
+from lincore.experiment import Experiment
+from lincore.figures.spec import as_plotly, to_spec
+from lincore.figures.theme import Figure
+from lincore.models.catalogue import MODELS
+from lincore.settings.values import Settings
+
+SAMPLE = ("sample", "edits", "greyed")
+EXPLAINED = (*SAMPLE, "explain")
+
+
+class View:
+    """A drawn panel. It is shared between visitors, so it hands out only copies."""
+
+    spec: str
+    caption: str
+    working: str  # lines of arithmetic under the caption
+    facts: Mapping[str, float]  # the caption's numbers that are not in the table
+    _table: pd.DataFrame
+
+    def __init__(self, figure: Figure, table: pd.DataFrame, caption: str, working: str = "", **facts: float) -> None:
+        spec, frozen = to_spec(figure), MappingProxyType(facts)
+        vars(self).update(spec=spec, _table=table, caption=caption, working=working, facts=frozen)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("A view cannot be changed.")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self._table.copy(deep=False)
+
+    @property
+    def figure(self) -> Any:
+        """A Plotly figure."""
+        return as_plotly(self.spec)
+
+    @property
+    def nbytes(self) -> int:
+        return self.spec.__sizeof__() + int(self._table.memory_usage(index=False).sum()) + 8192
+
+    def _ipython_display_(self) -> None:
+        self.figure.show()
+        print(self.caption)
+
+
+@dataclass(frozen=True)
+class Click:
+    """A click on a figure: in the axes' units, and the test sample if one was hit."""
+
+    x: float
+    y: float
+    sample: int | None = None
+
+
+Draw = Callable[[Experiment, Settings], View]
+OnClick = Callable[[Experiment, Settings, Click], Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    title: str  # the question that it answers
+    page: str
+    function: Draw  # its docstring is the theory that folds away under the figure
+    reads: tuple[str, ...]
+    needs: Literal["model", "data", "nothing"]
+    on_click: OnClick | None  # returns the settings that the click changes
+
+    @property
+    def key(self) -> Hashable:
+        return self.name
+
+    @property
+    def theory(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    def setting_names(self, settings: Settings) -> tuple[str, ...]:
+        """All that the picture depends on."""
+        generated = settings.dataset in DATASETS and DATASETS[settings.dataset].generated
+        data = ("dataset", *["noise"] * generated, "features")
+        model = ("model", *(knob.name for knob in MODELS[settings.model].knobs))
+        shared = {"model": data + model, "data": data, "nothing": ()}[self.needs]
+        return tuple(dict.fromkeys((*shared, "seed", *self.reads)))
+
+    def draw(self, settings: Settings) -> View:
+        """Raises `NotApplicable`, with the reason, where the question makes no sense."""
+        names = self.setting_names(settings)
+        data_key = None if self.needs == "nothing" else settings.data.key
+        key = (data_key, *(settings[name] for name in names))
+        return _draw(self, _Request(key, Experiment.of(settings), settings.only(names)))
+
+
+@dataclass(frozen=True)
+class _Request:
+    key: Hashable
+    experiment: Experiment
+    settings: Settings
+
+
+@cached
+def _draw(chosen: Panel, request: _Request) -> View:
+    return chosen.function(request.experiment, request.settings)
+
+
+REGISTRY: dict[str, Panel] = {}
+
+
+def panel(
+    name: str,
+    title: str,
+    page: str,
+    *reads: str,
+    needs: Literal["model", "data", "nothing"] = "model",
+    on_click: OnClick | None = None,
+) -> Callable[[Draw], Draw]:
+    """List a function as a panel. It sees only the settings in `reads`, and is cached on them."""
+
+    def register(function: Draw) -> Draw:
+        REGISTRY[name] = Panel(name, title, page, function, reads, needs, on_click)
+        return function
+
+    return register
+
+
+def pick_sample(run: Experiment, settings: Settings, click: Click) -> Mapping[str, str]:
+    return {} if click.sample is None else {"sample": str(click.sample)}
+
+
+def require_classes(data: Dataset, what: str) -> None:
+    if data.is_regression:
+        raise NotApplicable(f"{what} needs classes, and {data.target} is a number to be predicted.", dataset="iris")
+
+
+def require_table(data: Dataset, why: str) -> None:
+    if data.is_image:
+        raise NotApplicable(f"This is for tables: {why}.", dataset="penguins")
+
+
+def require_images(data: Dataset, **offer: str) -> None:
+    if not data.is_image:
+        raise NotApplicable(f"This is for images, and {data.title} is a table.", dataset="fashion-mnist", **offer)
+
+
+def rows_note(used: int, available: int, kind: str = "test rows") -> str:
+    return f"all {used:,} {kind}" if used == available else f"{used:,} of the {available:,} {kind}"

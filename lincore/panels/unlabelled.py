@@ -1,0 +1,118 @@
+"""Judging without labels: clusters, and compression."""
+
+import numpy as np
+import pandas as pd
+
+from lincore.base import Array, NotApplicable
+from lincore.cache import cached
+from lincore.data.dataset import Dataset, some_rows
+from lincore.experiment import Experiment
+from lincore.figures import charts, images, judging, theme
+from lincore.methods.clustering import Clustering, Components, k_means
+from lincore.models.encoder import Encoder
+from lincore.panels.panel import View, panel, require_classes, rows_note
+from lincore.settings.values import Settings
+from lincore.words import number, percent, sentences
+
+ROWS = 1500
+
+
+def _inputs(data: Dataset) -> tuple[Array, Array, Array]:
+    """Some training row numbers, those rows and some test rows, scaled by the training rows."""
+    chosen = some_rows(len(data.train), ROWS)
+    rows, test = data.train[chosen], data.test[some_rows(len(data.test), ROWS)]
+    if data.is_image:
+        return chosen, rows, test
+    encoder = Encoder.fit(data.columns, rows)
+    return chosen, encoder.forward(rows), encoder.forward(test)
+
+
+def _used(data: Dataset) -> str:
+    return f"On {rows_note(min(ROWS, len(data.train)), len(data.train), 'training rows')}{', standardised' * (not data.is_image)}."
+
+
+@cached
+def _clusters(data: Dataset, k: int, seed: int) -> Clustering:
+    _, rows, _ = _inputs(data)
+    if k >= len(np.unique(rows, axis=0)):
+        raise NotApplicable(f"There are too few distinct rows for {k} clusters.")
+    return k_means(rows, k, seed)
+
+
+@panel("silhouette", "Are the clusters really apart?", "unlabelled", "clusters", needs="data")
+def silhouette(run: Experiment, settings: Settings) -> View:
+    """A row's silhouette compares its mean distance to its own cluster with that to the nearest other one: 1 is well
+    inside, 0 is on the border, and below 0 is misplaced. It needs no labels, but favours round clusters."""
+    found = _clusters(run.data, settings.clusters, run.seed)
+    table = pd.Series(found.silhouettes).groupby(found.labels + 1).agg(["size", "mean"]).rename_axis("cluster")
+    caption = (
+        f"With k = {settings.clusters} the mean silhouette is {number(found.silhouettes.mean())} (dotted); random clusters of the same sizes get "
+        f"{number(found.random_silhouette)}. {percent((found.silhouettes < 0).mean())} of rows are nearer another cluster. {_used(run.data)}"
+    )
+    return View(judging.silhouettes(found.labels, found.silhouettes), table, caption, score=found.silhouettes.mean())
+
+
+@panel("cluster-agreement", "Do the clusters match the classes?", "unlabelled", "clusters", needs="data")
+def cluster_agreement(run: Experiment, settings: Settings) -> View:
+    """The Rand index counts the pairs of rows on which clusters and classes agree; mutual information measures how much
+    one tells of the other. Both reward chance, more so as k grows. Their adjusted forms give random clusters about 0."""
+    require_classes(run.data, "Comparing clusters with the truth")
+    classes = run.data.y_train[some_rows(len(run.data.train), ROWS)]
+    table = _clusters(run.data, settings.clusters, run.seed).agreement(classes).rename_axis("measure")
+    plain, adjusted = table.loc["Rand index"].map(number), table.loc["adjusted Rand index"].map(number)
+    caption = (
+        f"k-means has a Rand index of {plain.iloc[0]}, but random clusters get {plain.iloc[1]}. "
+        f"Adjusted for chance, they get {adjusted.iloc[0]} and {adjusted.iloc[1]}. {_used(run.data)}"
+    )
+    return View(charts.bars(table, "agreement with the classes"), table, caption)
+
+
+@cached
+def _components(data: Dataset) -> Components:
+    return Components.fit(_inputs(data)[1], 200)
+
+
+@panel("pca-error", "How many directions does the data need?", "unlabelled", "components", needs="data")
+def pca_error(run: Experiment, settings: Settings) -> View:
+    """PCA keeps the directions in which the training rows vary most, and rebuilds each row from them. The error always
+    falls with more components, so look for the point where it stops falling fast. Large variance need not be what
+    separates the classes."""
+    (_, rows, test), found = _inputs(run.data), _components(run.data)
+    table = pd.DataFrame({"training": found.errors(rows), "held out": found.errors(test)}).rename_axis("components")
+    count = min(settings.components, len(table) - 1)
+    error, total = table["held out"].iloc[[count, 0]]
+    caption = sentences(
+        f"With {count} of {rows.shape[1]} directions, the held-out error is {number(error)}.",
+        total and f"That keeps {percent(1 - error / total)} of the variation.",
+        _used(run.data),
+    )
+    across = charts.axis("components", dtick=1 if len(table) < 15 else None)
+    figure = charts.lines(
+        table, across, charts.axis("mean squared error", rangemode="tozero"), mark=count, markers=len(table) < 15
+    )
+    return View(figure, table, caption)
+
+
+@panel("pca-reconstruction", "What is lost?", "unlabelled", "components", needs="data")
+def pca_reconstruction(run: Experiment, settings: Settings) -> View:
+    """Held-out samples, and the same samples rebuilt from the kept components alone. With none, everything becomes the
+    mean. The first components bring back the outline, and the last ones the detail."""
+    data, (_, _, test) = run.data, _inputs(run.data)
+    test = test[: 5 if data.is_image else 100]
+    rebuilt = _components(data).rebuild(test, settings.components)
+    errors = ((test - rebuilt) ** 2).mean(axis=1)
+    table = pd.DataFrame({"mean squared error": errors}).rename_axis("sample")
+    caption = f"With {settings.components} components, these {len(test)} held-out samples are rebuilt with a mean squared error of {number(errors.mean())}."
+    if data.is_image:
+        labels = ["original\n"] * 5 + [f"rebuilt\nerror {number(error)}" for error in errors]
+        return View(images.gallery(np.vstack([test, rebuilt]), labels, 5), table, caption)
+    if test.shape[1] < 2:
+        raise NotApplicable("Drawing the rebuilt rows needs two features.", features="all")
+    names = Encoder.fit(data.columns, data.train[some_rows(len(data.train), ROWS)]).labels(data.columns)
+    links = np.stack([test[:, :2], rebuilt[:, :2], np.full((len(test), 2), np.nan)], axis=1).reshape(-1, 2)
+    traces = [
+        charts.line(*links.T, colour=theme.FAINT, width=1.5),
+        charts.dots(*test[:, :2].T, "original", theme.SERIES[0]),
+        charts.dots(*rebuilt[:, :2].T, "rebuilt", theme.SERIES[1], symbol="diamond"),
+    ]
+    return View(charts.figure(traces, *(f"{name}, standardised" for name in names[:2])), table, caption)
