@@ -17,6 +17,7 @@ from lincore.models.own import fitted_own
 from lincore.models.training import train, training_rows
 from lincore.networks.network import Network
 from lincore.networks.pretrained import TRAINING_IMAGES
+from lincore.progress import announce
 from lincore.settings.catalogue import PREDICTED
 from lincore.settings.values import Settings
 
@@ -160,6 +161,7 @@ def _fit(experiment: Experiment) -> Fitted:
         return fitted_own(data)
     if spec.kind.load:
         return Fitted(data.columns, count, np.arange(count), TRAINING_IMAGES, network=spec.kind.load())
+    announce(f"Training: {spec.kind.title}")
     rows = training_rows(data, spec)
     return train(spec, data.columns, data.train[rows], data.y_train[rows], count, experiment.seed)
 

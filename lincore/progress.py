@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 
 @dataclass
 class _Bar:
-    report: Callable[[float], None]
+    report: Callable[[float, str], None]
     start: float = 0.0
     width: float = 1.0
 
@@ -20,13 +20,19 @@ _bar: ContextVar[_Bar | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def listening(report: Callable[[float], None]) -> Iterator[None]:
-    """Inside the block, call `report` with the share of the current loop that is done."""
+def listening(report: Callable[[float, str], None]) -> Iterator[None]:
+    """Inside the block, call `report` with the share of the current loop that is done, and any news."""
     token = _bar.set(_Bar(report))
     try:
         yield
     finally:
         _bar.reset(token)
+
+
+def announce(news: str) -> None:
+    """Name a long step that has no loop to track."""
+    if bar := _bar.get():
+        bar.report(bar.start, news)
 
 
 def track(items: Collection[Item]) -> Iterator[Item]:
@@ -39,7 +45,7 @@ def track(items: Collection[Item]) -> Iterator[Item]:
     try:
         for done, item in enumerate(items):
             bar.start, bar.width = start + width * done / len(items), width / len(items)
-            bar.report(bar.start)
+            bar.report(bar.start, "")
             yield item
     finally:
         bar.start, bar.width = start, width

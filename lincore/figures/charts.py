@@ -36,7 +36,8 @@ def figure(traces: list[Trace], x: Any, y: Any, height: int = HEIGHT, **layout: 
         "xaxis": axis(x) if isinstance(x, str) else x,
         "yaxis": axis(y) if isinstance(y, str) else y,
         "showlegend": named > 1,
-        "legend": {"orientation": "h", "xref": "container", "yref": "container", "x": 0, "y": 1, "yanchor": "top"},
+        "legend": {"orientation": "h", "xref": "container", "yref": "container", "x": 0, "y": 1, "yanchor": "top"}
+        | {"font": {"size": 12}, "tracegroupgap": 0},
     }
     return {"data": traces, "layout": base | layout}
 
@@ -45,7 +46,6 @@ def _naming(name: str) -> Trace:
     return {
         "name": name,
         "showlegend": bool(name),
-        "legendgroup": name,
         "hovertemplate": "%{x:.3~g}, %{y:.3~g}<extra></extra>",
     }
 
@@ -203,6 +203,7 @@ def side_by_side(
         layout |= {f"xaxis{suffix}": across, f"yaxis{suffix}": up}
         layout |= {key: inner[key] for key in ("coloraxis", "barmode", "bargap") if key in inner and key not in layout}
         for trace in part["data"]:
+            trace = trace | {"legendgroup": trace.get("name")}
             listed = any(trace.get("name") == earlier.get("name") for earlier in traces)
             traces.append(
                 trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} | ({"showlegend": False} if listed else {})

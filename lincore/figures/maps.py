@@ -95,10 +95,10 @@ def boundary_layers(boundaries: Array, *, on_dark: bool = True, width: float = 1
     if len(boundaries) == 0:
         return []
     if not on_dark:
-        return [line(*boundaries.T, "decision boundary", theme.MUTED, width=width, **SILENT)]
+        return [line(*boundaries.T, "boundary", theme.MUTED, width=width, **SILENT)]
     # Pale with a dark edge, to show on both ends of the ramp.
     edge = line(*boundaries.T, colour="rgba(16,10,38,0.55)", width=width + 1.6, **SILENT)
-    return [edge, line(*boundaries.T, "decision boundary", "#b9c4d0", width=width, **SILENT)]
+    return [edge, line(*boundaries.T, "boundary", "#b9c4d0", width=width, **SILENT)]
 
 
 def point_layers(points: Points, *, clickable: bool = True) -> list[Trace]:

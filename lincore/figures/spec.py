@@ -15,6 +15,13 @@ from lincore.figures.theme import TEMPLATE, Figure
 _WORDS = {"text", "hovertext", "name", "ticktext", "label", "x", "y", "categoryarray"}
 _PACKED = {"x", "y", "z", "surfacecolor"}
 
+ENLARGEMENT = 1.35  # for a projector
+PLOTLY_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "toImage"],
+}
+
 
 def _as_typed(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{").replace("\n", "<br>")
@@ -44,7 +51,7 @@ def to_spec(figure: Figure) -> str:
     return json.dumps(plain, separators=(",", ":"), ensure_ascii=False)
 
 
-def enlarged(spec: str, factor: float = 1.4) -> str:
+def enlarged(spec: str) -> str:
     """The figure with larger type, markers and lines."""
 
     def grow(value: Any, key: str = "") -> Any:
@@ -53,7 +60,7 @@ def enlarged(spec: str, factor: float = 1.4) -> str:
         if isinstance(value, list):
             return [grow(part, key) for part in value]
         sized = key in ("size", "line.width", "arrowwidth", "height", "t", "min_width")
-        return value * factor if sized and isinstance(value, int | float) else value
+        return value * ENLARGEMENT if sized and isinstance(value, int | float) else value
 
     return json.dumps(grow(json.loads(spec)), separators=(",", ":"), ensure_ascii=False)
 

@@ -108,7 +108,7 @@ def train_against_attacks(spec: ModelSpec, data: Dataset, seed: int, **attack_op
     attacked = rows
     for _ in track(range(int(np.clip(24_000 // len(rows), 8, 120)))):
         both = np.concatenate([rows, attacked])
-        learner.partial_fit(both if front is None else front.forward(both), np.tile(y, 2), np.unique(y))
+        learner.partial_fit(both if front is None else front.forward(both), np.tile(y, 2), classes=np.unique(y))
         network = Network((*([front] if front else []), *layers_of(learner)), rows.shape[1])
         attacked = attack(network, rows, y, method="fgsm", **attack_options).adversarial
     return network

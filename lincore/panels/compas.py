@@ -12,6 +12,11 @@ from lincore.settings.values import Settings
 from lincore.words import percent, points
 
 CUTS = {"African-American": "cut_african_american", "Caucasian": "cut_caucasian"}
+ABOUT = (
+    "COMPAS scores defendants from 1 to 10 for the risk of reoffending. ProPublica matched the scores of 7,214 people "
+    "in Broward County, Florida, with court records; only counts are kept here. The outcome is a new charge within "
+    "two years, which depends on policing as well as on conduct, and is not the same as a new crime."
+)
 ROWS = "race, as recorded"
 
 

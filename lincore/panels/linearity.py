@@ -40,7 +40,7 @@ def require_grid(measure: Measure) -> None:
 def linearity_map(run: Experiment, settings: Settings) -> View:
     """A straight (affine) model gives the same answer whether you mix two inputs and then apply it, or apply it and
     then mix the two outputs. L is the gap between those answers, averaged over neighbours. Dark is straight and
-    bright is bent. Click a point to select that test sample."""
+    bright is bent. The map spans the training rows' range. Click a point to select that test sample."""
     scene, measure = Scene.of(run, settings), Measure.of(settings)
     result = scene.map(measure)
     top = float(result.values.max())

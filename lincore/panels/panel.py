@@ -25,14 +25,15 @@ class View:
     """A drawn panel. It is shared between visitors, so it hands out only copies."""
 
     spec: str
+    height: int
     caption: str
     working: str  # lines of arithmetic under the caption
     facts: Mapping[str, float]  # the caption's numbers that are not in the table
     _table: pd.DataFrame
 
     def __init__(self, figure: Figure, table: pd.DataFrame, caption: str, working: str = "", **facts: float) -> None:
-        spec, frozen = to_spec(figure), MappingProxyType(facts)
-        vars(self).update(spec=spec, _table=table, caption=caption, working=working, facts=frozen)
+        vars(self).update(spec=to_spec(figure), height=figure["layout"]["height"], _table=table, caption=caption)
+        vars(self).update(working=working, facts=MappingProxyType({name: float(fact) for name, fact in facts.items()}))
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError("A view cannot be changed.")

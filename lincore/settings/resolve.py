@@ -68,3 +68,13 @@ def resolve_strictly(values: Mapping[str, Any], own: Dataset | None = None) -> S
     if problems:
         raise ValueError(problems[0].complaint)
     return settings
+
+
+def with_changes(texts: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    """`texts` after `changes`, without what these make meaningless: another dataset's names, another sample's edits."""
+    stale: list[str] = []
+    if changes.get("sample", texts.get("sample", "0")) != texts.get("sample", "0"):
+        stale += ["edits", "greyed"]
+    if "dataset" in changes and changes["dataset"] != texts.get("dataset", "iris"):
+        stale += [name for name, setting in SETTINGS.items() if setting.per_dataset]
+    return {name: text for name, text in texts.items() if name not in stale} | dict(changes)

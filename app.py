@@ -1,0 +1,35 @@
+"""lincore's dashboard: `streamlit run app.py`."""
+
+import streamlit as st
+
+from lincore.panels.catalogue import PAGES
+from pages.shared import server, sidebar, state
+
+TITLES = PAGES | {"lessons": "Lessons", "data": "Your data", "snapshots": "Snapshots"}
+SECTIONS = {
+    "": ["overview"],
+    "Linearity": ["linearity", "compare", "network"],
+    "Explanations": ["importance", "prediction", "adversarial"],
+    "Judging a model": ["performance", "unlabelled", "validation", "fairness"],
+    "Class": ["lessons", "data", "snapshots"],
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="lincore", page_icon=server.ICON, layout="wide")
+    pages = {
+        section: [st.Page(f"pages/{name}.py", title=TITLES[name], default=name == "overview") for name in names]
+        for section, names in SECTIONS.items()
+    }
+    page = st.navigation(pages, position="top")
+    state.begin(page.url_path or "overview")
+    sidebar.draw()
+    page.run()
+    sidebar.draw_sharing()
+
+
+# Given a function, Streamlit runs it for every address. Given this file, it would skip it for a deep link.
+app = st.App(main, routes=server.routes(), lifespan=server.lifespan)
+
+if __name__ == "__main__":  # run as a script, as Streamlit's AppTest does
+    main()

@@ -1,0 +1,69 @@
+"""What whoever starts the server gives to all its visitors, and how the server is started."""
+
+import runpy
+import socket
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+import psutil
+from threadpoolctl import ThreadpoolController
+
+from lincore.base import APP_FOLDER, require_one_of
+from lincore.data.dataset import Dataset
+from lincore.lessons.reader import BUNDLED, Lesson, Step, read_folder
+
+WILDCARDS = ("0.0.0.0", "::")
+LOCAL = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Classroom:
+    own: Dataset | None = None
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    own_lessons: Mapping[str, Lesson] = field(default_factory=dict)
+
+    @cached_property
+    def lessons(self) -> dict[str, Lesson]:
+        return read_folder(BUNDLED) | dict(self.own_lessons)
+
+    def step(self, place: Mapping[str, str]) -> Step:
+        """The step that a link's `lesson` and `step` name."""
+        require_one_of("lesson", place["lesson"], self.lessons)
+        steps = {str(number): step for number, step in enumerate(self.lessons[place["lesson"]].steps, 1)}
+        require_one_of("step", place.get("step", "1"), steps)
+        return steps[place.get("step", "1")]
+
+
+current = Classroom()
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def use_one_thread() -> None:
+    """Visitors already fill the cores, and one thread gives the same digits on every run. OpenMP needs it per thread."""
+    _thread_pools().limit(limits=1)
+
+
+def room_address(host: str, port: int) -> str | None:
+    """Where the room finds a server that listens on `host`. It is read from this machine, without asking anyone."""
+    if host in WILDCARDS:
+        addresses = [
+            found for card in psutil.net_if_addrs().values() for found in card if found.family == socket.AF_INET
+        ]
+        outward = (found.address for found in addresses if not found.address.startswith(("127.", "169.254.")))
+        host = next(outward, socket.gethostname())
+    return None if host in LOCAL else f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def serve(classroom: Classroom, host: str | None, port: int | None) -> None:
+    """Run `streamlit run app.py` in this process, so that the pages find `current`."""
+    global current
+    current = classroom
+    flags = [f"--server.{name}={value}" for name, value in [("address", host), ("port", port)] if value is not None]
+    sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")

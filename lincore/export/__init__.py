@@ -1,0 +1,1 @@
+"""Panels as files: images, tables, handouts, and zips of pinned snapshots."""

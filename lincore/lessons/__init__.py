@@ -1,0 +1,1 @@
+"""Guided lessons: the bundled TOML files, and their reader."""

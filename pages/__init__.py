@@ -1,0 +1,1 @@
+"""One file a page: which panels, in which places."""

@@ -1,0 +1,12 @@
+"""Which models bend."""
+
+from pages.shared import render
+
+render.heading(with_sample=True, with_model=False)
+match render.tabs("All models", "One hyperparameter"):
+    case "All models":
+        render.card("model-maps", ["x_feature", "y_feature", "colour_max"])
+        render.card("model-ranking")
+    case "One hyperparameter":
+        render.card("hyperparameter-sweep")
+        render.row("decision-regions", "linearity-map")

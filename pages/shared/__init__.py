@@ -1,0 +1,1 @@
+"""The Streamlit helpers that all pages use."""

@@ -1,0 +1,68 @@
+"""What stands under every figure: its table, downloads, theory and code, and a pin."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from lincore.export.archive import MOST_PINS
+from lincore.export.chrome import NO_CHROME, find_chrome
+from lincore.export.snapshot import FORMATS, IMAGE_FORMATS, Snapshot, flat_table
+from lincore.panels.panel import Panel, View
+from lincore.panels.scripts import script
+from lincore.settings.values import Settings
+from pages.shared import state
+
+
+def pin(snapshots: list[Snapshot]) -> None:
+    now = state.visit()
+    if len(now.pins) + len(snapshots) > MOST_PINS:
+        now.news.append(f"Nothing was added: the limit is {MOST_PINS} snapshots. Download some, then remove them.")
+        return
+    for snapshot in snapshots:
+        now.kept["pinned"] = now.kept.get("pinned", 0) + 1
+        now.pins[now.kept["pinned"]] = snapshot
+    now.news.append(f"Pinned. Class, Snapshots now holds {len(now.pins)}.")
+    state.act()
+
+
+def show_table(table: pd.DataFrame) -> None:
+    flat = flat_table(table)
+    repeats = flat.columns.to_series().groupby(level=0).cumcount()
+    flat.columns = [name + "′" * repeat for name, repeat in repeats.items()]  # a feature may be called "L"
+    digits = {name: st.column_config.NumberColumn(format="%.3g") for name in flat.select_dtypes("float")}
+    st.dataframe(flat, hide_index=True, column_config=digits, width=min(700, 60 + 130 * flat.shape[1]))
+
+
+def _downloads(panel: Panel, settings: Settings) -> None:
+    def make(file_format: str) -> bytes:  # runs when the button is pressed, and not before
+        return Snapshot.take(panel, settings).to_bytes(file_format)
+
+    has_chrome = bool(find_chrome())
+    with st.container(horizontal=True):
+        for name, mime in FORMATS.items():
+            look = {"key": f"{name}-{panel.name}", "disabled": name in IMAGE_FORMATS and not has_chrome}
+            st.download_button(
+                name.upper(), partial(make, name), f"{panel.name}.{name}", mime, on_click="ignore", **look
+            )
+    if not has_chrome:
+        st.caption(NO_CHROME)
+
+
+def row(panel: Panel, view: View, settings: Settings) -> None:
+    """Each fold is filled only while it is open."""
+    folds = {
+        "Table": lambda: show_table(view.table),
+        "Download": lambda: _downloads(panel, settings),
+        "Theory": lambda: st.markdown(panel.theory, width=480),
+        "Show the code": lambda: st.code(script(panel, settings), width=640),
+    }
+    with st.container(horizontal=True, key=f"actions-{panel.name}"):
+        for label, fill in folds.items():
+            fold = st.popover(label, type="tertiary", key=f"{label}-{panel.name}", on_change=state.act)
+            if fold.open:
+                with fold:
+                    fill()
+        st.button(
+            "Pin", key=f"pin-{panel.name}", type="tertiary", on_click=lambda: pin([Snapshot.take(panel, settings)])
+        )

@@ -1,0 +1,135 @@
+"""Draw panels as cards, and arrange them on a page."""
+
+import logging
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from lincore import progress
+from lincore.base import NotApplicable
+from lincore.experiment import Experiment
+from lincore.models.catalogue import KNOBS
+from lincore.panels.catalogue import PAGES, PANELS
+from lincore.panels.panel import SAMPLE, Click, Panel, View
+from lincore.panels.scene import slow_exact_seconds
+from lincore.settings.catalogue import DEFAULT_SAMPLES
+from pages.shared import actions, controls, sample, sidebar, state
+from pages.shared.chart import chart
+from pages.shared.text import as_typed
+
+
+def heading(*, with_sample: bool = False, with_model: bool = True) -> DeltaGenerator:
+    """Returns the title's line, for anything that should stand beside it."""
+    now = state.visit()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None, key="heading"):
+            line = st.container(horizontal=True, vertical_alignment="center")
+            line.subheader(PAGES[now.page], anchor=False, width="content")
+            st.caption(as_typed(Experiment.of(now.settings).describe() if with_model else now.settings.source.title))
+        if with_sample:
+            sample.picker()
+    return line
+
+
+def tabs(*labels: str) -> str:
+    """The open tab. Only that one is drawn, so only that one is computed."""
+    now, slugs = state.visit(), {re.sub(r"\W+", "-", label.lower()).strip("-"): label for label in labels}
+
+    def choose(label: str) -> None:
+        now.place, now.acted = {"tab": next(slug for slug in slugs if slugs[slug] == label)}, True
+
+    first, *_ = slugs
+    wanted = now.place.get("tab", first)
+    if wanted not in slugs:
+        st.warning(as_typed(f"tab={wanted[:60]} cannot be used: choose from {', '.join(slugs)}. Using {first}."))
+        now.place, wanted = {}, first
+    st.tabs(list(labels), **controls.mirror("tab", slugs[wanted], labels, choose))
+    return slugs[wanted]
+
+
+@contextmanager
+def _showing_progress() -> Iterator[None]:
+    """Each update is also a point where Streamlit can drop the work for a newer slider position."""
+    slot, due, shown = st.empty(), time.monotonic() + 0.4, False
+
+    def report(share: float, news: str) -> None:
+        nonlocal due, shown
+        if news or time.monotonic() > due:
+            slot.progress(share, news or "Computing…")
+            due, shown = time.monotonic() + 0.25, True
+
+    try:
+        with progress.listening(report):
+            yield
+    finally:
+        if shown:
+            slot.empty()
+
+
+def not_applicable(reason: str, offer: Mapping[str, str], key: str) -> None:
+    st.info(as_typed(reason))
+    if offer:
+        label = "Switch to " + ", ".join(f"{name} {value}" for name, value in offer.items())
+        st.button(label, key=f"offer-{key}", on_click=state.change, args=[offer])
+
+
+def _draw(panel: Panel) -> View | None:
+    settings = state.settings()
+    with st.container(key=f"status-{panel.name}"):
+        if {"x_feature", "nb_samples"} <= set(panel.reads) and (seconds := slow_exact_seconds(settings)):
+            slow = f"An exact map of this size takes about {seconds:.0f} s. Sampling is much quicker."
+            not_applicable(slow, {"nb_samples": str(DEFAULT_SAMPLES)}, f"sampling-{panel.name}")
+        try:
+            with _showing_progress():
+                return panel.draw(settings)
+        except NotApplicable as reason:
+            not_applicable(str(reason), reason.offer, panel.name)
+        except Exception as error:  # one panel's failure must leave the others standing
+            logging.getLogger("lincore").exception("The panel %s failed", panel.name)
+            st.error(as_typed(f"This panel could not be drawn: {str(error)[:300]}"))
+    return None
+
+
+def card(name: str, own_controls: Sequence[str] = ()) -> None:
+    panel, now = PANELS[name], state.visit()
+    settings = now.settings
+    now.drawn.add(name)
+
+    def clicked(click: Click) -> None:
+        if panel.on_click:
+            state.change(panel.on_click(Experiment.of(settings), settings, click))
+
+    with st.container(border=True, key=f"card-{name}", gap="xsmall", height="stretch"):
+        st.markdown(f"##### {as_typed(panel.title)}")
+        if view := _draw(panel):
+            chart(name, view.spec, view.height, view.caption, clicked if panel.on_click else None)
+            with st.container(key=f"caption-{name}"):
+                st.text(view.caption)
+                if view.working:
+                    st.code(view.working, language=None)
+        if own_controls:
+            controls.bar(*own_controls)
+        if view:
+            actions.row(panel, view, settings)
+
+
+def row(*names: str, own_controls: Mapping[str, Sequence[str]] | None = None) -> None:
+    """Cards side by side, as far as the screen allows."""
+    with st.container(horizontal=True, key=f"cards-{names[0]}"):
+        for name in names:
+            card(name, (own_controls or {}).get(name, ()))
+
+
+def with_their_controls(panels: Sequence[Panel]) -> None:
+    """For panels that no page has arranged: every control that they read, and then the cards."""
+    reads = dict.fromkeys(name for panel in panels for name in panel.reads)
+    elsewhere = (*sidebar.ALWAYS_IN_SIGHT, *sidebar.FOLDED, *KNOBS, *SAMPLE, "point", "x_feature", "y_feature")
+    with st.container():
+        if "sample" in reads:
+            sample.picker()
+        controls.bar(*(name for name in reads if name not in elsewhere))
+    row(*(panel.name for panel in panels))

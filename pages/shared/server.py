@@ -1,0 +1,65 @@
+"""What the server does once: serve Plotly's script, keep to itself, and say where it is."""
+
+import gc
+import gzip
+import os
+import sys
+import threading
+import warnings
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import metadata, resources
+from pathlib import Path
+
+import streamlit as st
+from sklearn.exceptions import ConvergenceWarning
+from starlette.formparsers import MultiPartParser
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import net_util
+
+from lincore import classroom
+from lincore.data.cells import MAX_BYTES
+
+ICON = str(Path(__file__).with_name("icon.svg"))  # an emoji or a Material icon would be fetched from the internet
+
+
+@cache
+def plotly_path() -> str:
+    return "/" + f"{st.get_option('server.baseUrlPath')}/plotly-{metadata.version('plotly')}.js".strip("/")
+
+
+@cache
+def _plotly_script() -> bytes:
+    return gzip.compress((resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
+
+
+def routes() -> list[Route]:
+    def plotly(request: Request) -> Response:
+        headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
+        return Response(_plotly_script(), media_type="text/javascript", headers=headers)
+
+    return [Route(plotly_path(), plotly)]
+
+
+def room_address() -> str | None:
+    return classroom.room_address(st.get_option("server.address") or "0.0.0.0", st.get_option("server.port"))
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Streamlit would ask an outside service for this machine's address when a foreign page tries to connect.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+    MultiPartParser.spool_max_size = 2 * MAX_BYTES  # an upload above this would be spooled to disk
+    warnings.simplefilter("ignore", ConvergenceWarning)  # `fixed_effort` cannot hold across threads
+    gc.freeze()  # the libraries' objects stay for good, so the collector need not walk them
+    host, room = st.get_option("server.address"), room_address()
+    here = room if room and host not in classroom.WILDCARDS else f"http://localhost:{st.get_option('server.port')}"
+    print(f"\n  lincore is at {here}\n" + f"  The room can open {room}\n" * bool(room), flush=True)
+    has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if has_screen and sys.stdout.isatty():
+        threading.Timer(0.2, webbrowser.open, [here]).start()
+    yield
