@@ -36,7 +36,8 @@ def _fashion() -> Dataset:
         train, test = (file[name].reshape(-1, 784) / 255 for name in ("X_train", "X_test"))
         y_train, y_test = (file[name].astype(int) for name in ("y_train", "y_test"))
     columns = Columns.of_shape((28, 28))
-    return Dataset("", "", None, columns, train, test, y_train, y_test, GARMENTS, "garment", default_positive="Shirt")
+    data = Dataset("", "", None, columns, train, test, y_train, y_test, GARMENTS, "garment")
+    return replace(data, default_positive="Shirt", default_sample=9)
 
 
 def _points(points: Array, labels: Array) -> Dataset:

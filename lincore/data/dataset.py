@@ -30,6 +30,7 @@ class Dataset:
     default_plane: tuple[str, str] = ("", "")
     default_slice: str = ""
     default_positive: str = ""
+    default_sample: int = 0
     groups: tuple[str, ...] = ()  # columns that describe people, as opposed to slices
     in_time_order: bool = False
     notes: tuple[str, ...] = ()  # what the reader did to a user's file

@@ -34,6 +34,10 @@ def slice_rows(source: Dataset, by: str, rows: Array) -> pd.Categorical:
     training = training[~np.isnan(training)]
     if len(np.unique(training)) <= (MOST_GROUPS if by in source.groups else 3):
         return group_labels(pd.Categorical(values).rename_categories(lambda value: f"{value:.15g}"))
-    cuts = np.unique([float(f"{cut:.4g}") for cut in np.quantile(training, [1 / 3, 2 / 3])])
-    middle = [f"{cuts[0]:g} to {cuts[1]:g}"] if len(cuts) == 2 else []
-    return group_labels(pd.cut(values, [-np.inf, *cuts, np.inf], labels=[f"≤ {cuts[0]:g}", *middle, f"> {cuts[-1]:g}"]))
+    cuts = np.unique(
+        [round(cut) if abs(cut) >= 100 else float(f"{cut:.3g}") for cut in np.quantile(training, [1 / 3, 2 / 3])]
+    )
+    middle = [f"{cuts[0]:.12g} to {cuts[1]:.12g}"] if len(cuts) == 2 else []
+    return group_labels(
+        pd.cut(values, [-np.inf, *cuts, np.inf], labels=[f"≤ {cuts[0]:.12g}", *middle, f"> {cuts[-1]:.12g}"])
+    )

@@ -53,6 +53,15 @@ def segment(along: Array, curve: Array, alpha: float, chord: float, model: float
     return figure(traces, axis("α, from x to v", zeroline=False), axis(output, zeroline=False))
 
 
+def magnified(along: Array, curve: Array, alpha: float, chord: float, model: float) -> Figure:
+    """The same segment with its chord laid flat, since a small gap is lost beside a steep slope."""
+    above = curve - (curve[0] + along * (curve[-1] - curve[0]))
+    above[np.abs(above) < 1e-12 * max(1, np.abs(curve).max())] = 0
+    chart = segment(along, above, alpha, 0, (model - chord) * above.any(), "model − chord")
+    chart["layout"]["yaxis"]["tickformat"] = ".2~g"
+    return chart
+
+
 def cloud(anatomy: Anatomy, dimension: int, label: str, output: str) -> Figure:
     """One output at all the neighbours, with their mean and the model at their mean."""
     traces = [

@@ -219,6 +219,7 @@ def side_by_side(
                 layout[key].append(item | refs)
     whole = figure(traces, {}, {}, height, **layout)
     whole["layout"]["margin"]["t"] = 8 + 20 * max(title.count("\n") + 1 for title in parts)
+    whole["layout"]["legend"] |= {"y": 0, "yanchor": "bottom"}  # clear of the titles
     whole["layout"]["meta"] = {"min_width": min(230 * columns, 640)}  # a phone scrolls it sideways
     return whole
 

@@ -70,6 +70,12 @@ def overlay(image: Array, weights: Array, title: str, segments: Array | None = N
     return _square(traces, coloraxis=colour_bar(title, theme.SIGNED_OVERLAY, -top, top))
 
 
+def segment_numbers(segments: Array, labels: Array) -> list[dict[str, Any]]:
+    middles = {label: np.argwhere(segments == label).mean(axis=0) for label in labels}
+    look = {"font": {"color": "#ffffff", "size": 12}, "bgcolor": "rgba(0,0,0,0.45)"}
+    return [note(across, down, str(label), **look) for label, (down, across) in middles.items()]
+
+
 def patch_bends(values: Array) -> Figure:
     return _square(
         [heat(per_pixel(values))], coloraxis=colour_bar("L when only this patch moves", theme.BEND, 0, values.max())

@@ -79,9 +79,9 @@ def for_slides(spec: str, title: str, footer: list[str], width: int = 1200) -> F
         "yanchor": "top",
         "font": {"size": 22},
     }
-    layout["legend"] |= {"y": 1 - 52 / height, "x": 0.01}
+    layout["legend"] |= {"y": 1 - 52 / height, "yanchor": "top", "x": 0.01, "font": {"size": 14}}
     has_legend = layout.get("showlegend")
-    layout["margin"] |= {"t": layout["margin"]["t"] + (10 if has_legend else 60), "l": 30, "r": 30}
+    layout["margin"] |= {"t": layout["margin"]["t"] + (95 if has_legend else 60), "l": 30, "r": 30}
     layout["margin"]["b"] = labels + 18 * len(footer)
     note = {"text": _as_typed("\n".join(footer)), "font": {"size": 12, "color": "#5b6170"}, "showarrow": False}
     place = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "top", "align": "right"}

@@ -39,6 +39,7 @@ _AXIS = {
     "linecolor": FAINT,
     "title": {"standoff": 8},
     "exponentformat": "power",
+    "ticklabelstandoff": 3,
 }
 # Always set, because importing Streamlit swaps Plotly's default for placeholder colours that export as black.
 TEMPLATE = {

@@ -8,8 +8,8 @@ from lincore.methods.mixing import AGGREGATIONS, Anatomy, Mixing, dissect, lengt
 from lincore.methods.neighbourhoods import plane_moves
 from lincore.methods.outputs import Outputs
 
-EPSILONS = np.geomspace(1e-5, 10**-0.5, 19)
-SLOPE_BELOW = 1.001e-3  # small enough that only the nearest kink or jump is inside the box
+EPSILONS = np.geomspace(1e-6, 10**-0.5, 23)
+SLOPE_BELOW = 1.001e-4  # small enough that only the nearest kink or jump is inside the box
 _REACH = 8
 
 
@@ -29,9 +29,9 @@ def against_epsilon(model: Outputs, point: Array, spans: Array) -> pd.DataFrame:
 
 
 def slope(curve: pd.Series) -> float:
-    """The slope on log axes at small epsilon. NaN where L is 0 there."""
+    """The typical slope on log axes at small epsilon. NaN where L is 0 there."""
     small = curve[(curve.index < SLOPE_BELOW) & (curve > 0)]
-    return float(np.polyfit(np.log(small.index), np.log(small), 1)[0]) if len(small) > 2 else np.nan
+    return float(np.median(np.diff(np.log(small)) / np.diff(np.log(small.index)))) if len(small) > 2 else np.nan
 
 
 def snap_to_bend(model: Outputs, point: Array, bounds: Array) -> Array:
@@ -52,7 +52,7 @@ def snap_to_bend(model: Outputs, point: Array, bounds: Array) -> Array:
             break
     else:
         return point
-    for _ in range(7):
+    for _ in range(8):
         bend, finer = sharpest(triple[0], triple[2])
         if not bend:
             break

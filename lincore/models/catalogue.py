@@ -129,7 +129,7 @@ def _mlp(job: Job) -> Any:
     rows = len(job.inputs)
     return kind(
         hidden_layer_sizes=(int(job.knobs["width"]),) * job.knobs["layers"],
-        alpha=0.01,
+        alpha=0.01 if rows >= 1000 else 0.2,  # few rows need a firm penalty, or every probability saturates
         learning_rate_init=0.002 if job.images else 0.005,
         batch_size=min(rows, 100 if job.images else 200),
         max_iter=20 if job.images else min(300, max(10, 150_000 // rows)),

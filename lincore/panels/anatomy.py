@@ -97,7 +97,8 @@ def anatomy(run: Experiment, settings: Settings) -> View:
     if pairwise:
         v, along = parts.neighbours[0, pair], np.linspace(0, 1, 101)
         curve = scene.lattice.scaled(measure.scale, measure.class_index(run.data))(x + along[:, None] * (v - x))
-        right = figures.segment(along, curve[:, dimension], alpha, chord[dimension], model[dimension], output)
+        drawn = (along, curve[:, dimension], alpha, chord[dimension], model[dimension])
+        right = {"One pair": figures.segment(*drawn, output), "Its gap, magnified": figures.magnified(*drawn)}
         table.insert(2, "gap", gaps, allow_duplicates=True)
         a, b = f"{1 - alpha:g}", f"{alpha:g}"
         steps = {
@@ -110,7 +111,7 @@ def anatomy(run: Experiment, settings: Settings) -> View:
         }
         found = f"This pair's gap is {number(gaps[pair])}; the mean over {count} pairs is L = {number(value)}."
     else:
-        right = figures.cloud(parts, dimension, labels[0], output)
+        right = {"All neighbours": figures.cloud(parts, dimension, labels[0], output)}
         steps = {
             f"mean of {count} v": vector(parts.mixed[0, 0]),
             f"mean of {count} M(v)": vector(chord),
@@ -119,7 +120,7 @@ def anatomy(run: Experiment, settings: Settings) -> View:
         }
         found = f"The mean output of {count} neighbours is L = {number(value)} away from the output at their mean."
     left = figures.neighbourhood(parts, labels, _reach(scene, measure), pair if pairwise else None)
-    figure = charts.side_by_side({"The neighbourhood": left, "One pair" if pairwise else "All neighbours": right})
+    figure = charts.side_by_side({"The neighbourhood": left} | right)
     tie = "The map uses α = ½, so its value differs." if pairwise and alpha != 0.5 else "That is the map's value here."
     width = max(map(len, steps))
     working = "\n".join(f"{name:>{width}} = {text}" for name, text in steps.items())
@@ -167,7 +168,7 @@ def epsilon_slope(run: Experiment, settings: Settings) -> View:
     slopes = {agg: zoom.slope(table[agg]) for agg in AGGREGATIONS}
     blind = abs(slopes["global"] - 1) < 0.2 and not slopes["pairwise"] < 1.5
     caption = sentences(
-        "Measured on exact grids with epsilon below 0.001.",
+        "Measured on exact grids with epsilon below 0.0001.",
         *(_slope_note(agg, table[agg]) for agg in reversed(AGGREGATIONS)),
         blind and "So pairwise is blind to the kink that the point sits on.",
         not settings.snap and "Snap to the boundary to put the point exactly on a kink or jump.",

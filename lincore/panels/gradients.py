@@ -38,7 +38,11 @@ def _weights_figure(run: Experiment, sample: Sample, table: pd.DataFrame) -> Fig
         return charts.side_by_side(parts, gap=0.03)
     shown = table.set_axis(player_names(run, sample, len(table))).iloc[largest(table.iloc[:, -1])]
     return charts.side_by_side(
-        {name: charts.bars(shown[name], sample.output_name, signed=True) for name in shown}, share_y=True
+        {
+            name: charts.bars(shown[name], f"{sample.output_name}{' for one unit' * (name == 'gradient')}", signed=True)
+            for name in shown
+        },
+        share_y=True,
     )
 
 

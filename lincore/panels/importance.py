@@ -206,7 +206,7 @@ def dependence(run: Experiment, settings: Settings) -> View:
     average, changes = result.average, result.individual[:, -1] - result.individual[:, 0]
     table = pd.DataFrame({"average": average}, pd.Index(result.grid, name=settings.feature))
     caption = (
-        f"On average {output} runs from {number(average.min())} (at {_value(result.grid[average.argmin()])}) to "
+        f"The average {output} runs from {number(average.min())} (at {_value(result.grid[average.argmin()])}) to "
         f"{number(average.max())} (at {_value(result.grid[average.argmax()])}). From the first value to the last, single "
         f"rows change by between {number(changes.min())} and {number(changes.max())}. Averaged over {rows}."
     )
@@ -231,7 +231,7 @@ def dependence_2d(run: Experiment, settings: Settings) -> View:
     )
     figure["layout"]["height"] = max(430, figure["layout"]["height"])
     caption = (
-        f"{output} runs from {number(values.min())} to {number(values.max())}. Interaction makes up {share:.0%} of the "
+        f"The average {output} runs from {number(values.min())} to {number(values.max())}. Interaction makes up {share:.0%} of the "
         f"variation over this grid. Averaged over {rows}."
     )
     return View(figure, table, caption)

@@ -49,7 +49,7 @@ def lime(run: Experiment, settings: Settings) -> View:
 
 @panel(
     "lime-samples",
-    "1. Which copies does LIME ask about, and how much does each count?",
+    "Which copies does LIME ask about?",
     "prediction",
     *EXPLAINED,
     *LIME,
@@ -89,7 +89,7 @@ def lime_samples(run: Experiment, settings: Settings) -> View:
     )
 
 
-@panel("lime-fit", "2. How well does a linear model fit them?", "prediction", *EXPLAINED, *LIME)
+@panel("lime-fit", "How well does a linear model fit them?", "prediction", *EXPLAINED, *LIME)
 def lime_fit(run: Experiment, settings: Settings) -> View:
     """Each dot is a copy: the model's output against the linear model's. On the dashed line the two agree. The ridge
     penalty pulls all weights towards 0, which steadies them and flattens the fit."""

@@ -150,14 +150,15 @@ def extreme_images(run: Experiment, settings: Settings) -> View:
 @panel("image-blend", "What happens between two images?", "network", *SAMPLE, *OUTPUT_SCALE, "other", "blend")
 def image_blend(run: Experiment, settings: Settings) -> View:
     """This is one pair of the pairwise measure, as long as it can be. A linear model's output would follow the dashed
-    chord. The figure draws the output that strays furthest from it; the gap in the caption takes in all outputs."""
+    chord. The figure draws the output for the first image's class; the gap in the caption takes in all outputs."""
     require_images(run.data, model="cnn")
     data, measure, along = run.data, Measure.of(settings), np.linspace(0, 1, 41)
     first, second = run.edited_row(settings), data.test[settings.other]
     path, at = first + along[:, None] * (second - first), round(40 * settings.blend)
     outputs = measure.outputs(run)(path)
     chords = outputs[0] + along[:, None] * (outputs[-1] - outputs[0])
-    gaps, column = without_rounding(lengths(chords - outputs), data), int(np.abs(chords - outputs).max(axis=0).argmax())
+    gaps = without_rounding(lengths(chords - outputs), data)
+    column = 0 if measure.scale == "logit" else int(data.y_test[settings.sample])
     name, said = measure.output_name(data, column), [data.classes[c] for c in run.model.outputs(path).argmax(axis=1)]
     chart = anatomy.segment(along, outputs[:, column], settings.blend, chords[at, column], outputs[at, column], name)
     chart["layout"]["xaxis"]["title"]["text"] = "share of the second image"

@@ -43,11 +43,10 @@ def what_if(run: Experiment, settings: Settings) -> View:
         {"original": before, "edited": sample.outputs}, pd.Index(data.classes or [data.target], name="output")
     )
     shown = np.sort(largest(table.max(axis=1), 5))
-    paint = [theme.class_colour(index) for index in shown] if data.classes else theme.SERIES[0]
     title = "probability" if data.classes else "prediction"
     figure = charts.bars(table.iloc[shown], title, shares=bool(data.classes))
     figure["data"][0]["marker"] = {"color": theme.FAINT, "line": {"color": theme.MUTED, "width": 1}}
-    figure["data"][1]["marker"] = {"color": paint}
+    figure["data"][1]["marker"] = {"color": theme.SERIES[0]}
     if data.is_image:
         figure["data"] = [trace | {"hoverinfo": "skip", "hovertemplate": None} for trace in figure["data"]]
         figure = charts.side_by_side(
@@ -72,8 +71,9 @@ def shapley_values(run: Experiment, settings: Settings) -> View:
     result = shapley_for(run, sample)
     table = pd.DataFrame({"value": result.values, "standard error": result.errors}).rename_axis("feature")
     named = table.set_axis(player_names(run, sample, len(table)))
-    shown = named.iloc[largest(named["value"])]
-    if len(table) > MOST_BARS:
+    order = largest(named["value"], MOST_BARS + (len(table) == MOST_BARS + 1))
+    shown = named.iloc[order]
+    if len(table) > len(shown):
         rest = pd.DataFrame(
             [[named["value"].sum() - shown["value"].sum(), np.nan]], [f"{len(table) - MOST_BARS} others"], shown.columns
         )
@@ -82,13 +82,13 @@ def shapley_values(run: Experiment, settings: Settings) -> View:
     base = f"the mean over {len(background_rows(data))} background rows"
     if data.is_image:
         base = "with every superpixel replaced by its mean"
-        picture = images.overlay(
-            sample.row, table["value"].to_numpy(), "Shapley value", superpixels(run.as_input(sample.row))[0]
-        )
+        segments = superpixels(run.as_input(sample.row))[0]
+        picture = images.overlay(sample.row, table["value"].to_numpy(), "Shapley value", segments)
+        picture["layout"]["annotations"] = images.segment_numbers(segments, order)
         figure = charts.side_by_side({"Step by step": figure, "On the image": picture}, gap=0.03)
     budget = f"the budget of {shapley_budget(data):,} model rows"
     caption = sentences(
-        f"{sample.output_name} goes from {number(result.base_value)} ({base}) to {number(result.prediction)}.",
+        f"The output, {sample.output_name}, goes from {number(result.base_value)} ({base}) to {number(result.prediction)}.",
         table["value"].any() and f"The largest step, {number(shown['value'].iloc[0])}, is {shown.index[0]}.",
         f"The values are exact: all coalitions fit {budget}."
         if result.orders is None

@@ -66,8 +66,8 @@ def _positive(s: Settings) -> Choice:
     return Choice.of(s.source.classes, s.source.default_positive or "".join(s.source.classes[-1:]))
 
 
-def _test_row(default: int) -> Callable[[Settings], Range]:
-    return lambda s: Range(0, len(s.source.test) - 1, 1, default)
+def _sample(s: Settings) -> Range:
+    return Range(0, len(s.source.test) - 1, 1, s.source.default_sample)
 
 
 def _edits(s: Settings) -> Edits:
@@ -207,11 +207,17 @@ _LINEARITY = [
     Setting(
         "blend", "Share of the second image", "How much of the second image is mixed in.", Range(0.0, 1.0, 0.05, 0.5)
     ),
-    Setting("other", "Second image", "The test image to blend with.", _test_row(1), per_dataset=True),
+    Setting(
+        "other",
+        "Second image",
+        "The test image to blend with.",
+        lambda s: replace(_sample(s), default=min(1, len(s.source.test) - 1)),
+        per_dataset=True,
+    ),
 ]
 
 _SAMPLE = [
-    Setting("sample", "Test sample", "The held-out row that is explained.", _test_row(0), per_dataset=True),
+    Setting("sample", "Test sample", "The held-out row that is explained.", _sample, per_dataset=True),
     _named("edits", "What if", 'New values for the sample, as JSON: {"age": 40}.', _edits, TABLES_ONLY),
     _named(
         "greyed",

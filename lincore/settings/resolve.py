@@ -73,7 +73,7 @@ def resolve_strictly(values: Mapping[str, Any], own: Dataset | None = None) -> S
 def with_changes(texts: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
     """`texts` after `changes`, without what these make meaningless: another dataset's names, another sample's edits."""
     stale: list[str] = []
-    if changes.get("sample", texts.get("sample", "0")) != texts.get("sample", "0"):
+    if "sample" in changes and changes["sample"] != texts.get("sample"):
         stale += ["edits", "greyed"]
     if "dataset" in changes and changes["dataset"] != texts.get("dataset", "iris"):
         stale += [name for name, setting in SETTINGS.items() if setting.per_dataset]
