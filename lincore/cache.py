@@ -26,7 +26,7 @@ def _weigh(value: Any) -> int:
     return len(rest) + sum(memoryview(array).nbytes for array in arrays) + _ENTRY_BYTES
 
 
-def freeze(value: Any) -> None:
+def freeze(value: Result) -> Result:
     """Make the arrays inside a result read-only."""
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
@@ -37,6 +37,7 @@ def freeze(value: Any) -> None:
     elif isinstance(value, list | tuple):
         for part in value:
             freeze(part)
+    return value
 
 
 store: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(LIMIT_BYTES, getsizeof=_weigh)
@@ -51,9 +52,7 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
     @cachetools.cached(store, key=key, condition=_turn)
     def compute(*args: Any, **kwargs: Any) -> Any:
-        result = function(*args, **kwargs)
-        freeze(result)
-        return result
+        return freeze(function(*args, **kwargs))
 
     @functools.wraps(function)
     def fetch(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -6,7 +6,7 @@ from lincore.data.catalogue import DATASETS
 from lincore.panels.compas import ABOUT, CUTS
 from pages.shared import controls, render, state
 
-render.heading()
+render.heading(about="Broward County, Florida, 2013 to 2014." * (state.visit().place.get("tab") == "compas"))
 source = state.settings().source
 tab = render.tabs("Rates", "Definitions", "Remedies", "Linearity", "COMPAS")
 with st.container():

@@ -1,8 +1,8 @@
 """Judging without labels."""
 
-from pages.shared import controls, render
+from pages.shared import controls, render, state
 
-render.heading(with_model=False)
+render.heading(about=f"{state.settings().source.title}, with no model and no labels.")
 match render.tabs("Clusters", "Compression"):
     case "Clusters":
         controls.bar("clusters")

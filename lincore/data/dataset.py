@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import Array, generator
+from lincore.cache import freeze
 from lincore.methods.tables import Columns, column_range
 
 TEST_SHARE = 0.3
@@ -69,12 +70,12 @@ class Dataset:
     @cached_property
     def ranges(self) -> Array:
         """(min, max) of each feature in the training rows."""
-        return column_range(self.train)
+        return freeze(column_range(self.train))
 
     @cached_property
     def spans(self) -> Array:
         """max − min of each feature, and 0 for text, which cannot move a little."""
-        return np.diff(self.ranges)[:, 0] * self.columns.numeric
+        return freeze(np.diff(self.ranges)[:, 0] * self.columns.numeric)
 
     @cached_property
     def table_features(self) -> tuple[str, ...]:

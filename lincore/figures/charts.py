@@ -179,7 +179,13 @@ def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str] | No
 
 
 def side_by_side(
-    parts: Mapping[str, Figure], columns: int = 0, *, share_y: bool = False, gap: float = 0.11, row_height: int = 0
+    parts: Mapping[str, Figure],
+    columns: int = 0,
+    *,
+    share_y: bool = False,
+    gap: float = 0.11,
+    row_height: int = 0,
+    narrowest: int = 0,
 ) -> Figure:
     """Several figures as one, each under its title. They share one legend and one colour bar."""
     columns = min(columns or len(parts), len(parts))
@@ -220,7 +226,7 @@ def side_by_side(
     whole = figure(traces, {}, {}, height, **layout)
     whole["layout"]["margin"]["t"] = 8 + 20 * max(title.count("\n") + 1 for title in parts)
     whole["layout"]["legend"] |= {"y": 0, "yanchor": "bottom"}  # clear of the titles
-    whole["layout"]["meta"] = {"min_width": min(230 * columns, 640)}  # a phone scrolls it sideways
+    whole["layout"]["meta"] = {"min_width": narrowest or min(200 * columns, 640)}  # below this, it scrolls sideways
     return whole
 
 

@@ -103,9 +103,7 @@ def predicted_against_true(truth: Array, predicted: Array, target: str) -> Figur
         "Predicted against true": figure(fit, f"true {target}", f"predicted {target}"),
         "Residuals": figure(residuals, f"predicted {target}", "true − predicted"),
     }
-    whole = side_by_side(parts, gap=0.2)
-    whole["layout"]["meta"] = {"min_width": 340}
-    return whole
+    return side_by_side(parts, gap=0.2, narrowest=340)
 
 
 def folds(splits: Sequence[Split], y: Array, classes: Sequence[str]) -> Figure:

@@ -52,11 +52,8 @@ def snap_to_bend(model: Outputs, point: Array, bounds: Array) -> Array:
             break
     else:
         return point
-    for _ in range(8):
-        bend, finer = sharpest(triple[0], triple[2])
-        if not bend:
-            break
-        triple = finer
+    for _ in range(9):  # each round is 32 times finer, down to the last digit
+        triple = sharpest(triple[0], triple[2])[1]
     return triple[1]
 
 

@@ -121,7 +121,9 @@ def group_matrices(run: Experiment, settings: Settings) -> View:
         f"{word}s hold {rates.counts['fp'].sum():,} false positives and {rates.counts['fn'].sum():,} false negatives."
     )
     return View(
-        charts.side_by_side(parts, 3, share_y=True, row_height=380 if len(parts) < 4 else 200), rates.counts, caption
+        charts.side_by_side(parts, 3, share_y=True, row_height=380 if len(parts) < 4 else 200, narrowest=340),
+        rates.counts,
+        caption,
     )
 
 

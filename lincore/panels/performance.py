@@ -186,7 +186,7 @@ def regression_fit(run: Experiment, settings: Settings) -> View:
         f"On {len(truth):,} held-out rows, R² is {number(found['R²'])} and the mean absolute error {number(found['mean absolute error'])}.",
         (settings.outliers or settings.rescale != 1)
         and f"That is with {percent(settings.outliers)} outliers and predictions × {settings.rescale:g}.",
-        len(shown) < len(truth) and f"{len(shown):,} are drawn.",
+        len(shown) < len(truth) and f"The figure draws {len(shown):,} of them.",
     )
     return View(judging.predicted_against_true(truth[shown], predicted[shown], run.data.target), table, caption)
 

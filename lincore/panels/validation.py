@@ -150,7 +150,7 @@ def _pick_cell(run: Experiment, settings: Settings, click: Click) -> Mapping[str
 def search(run: Experiment, settings: Settings) -> View:
     """Every cell is cross-validated on the training rows. The best is refitted and scored once on the test rows. Its
     cross-validated score tends to be too high, because it was picked for being high. Random search often does as well
-    with far fewer fits. Click a cell to put that model on screen."""
+    with far fewer fits. An SVM is cross-validated on its own votes, before they become probabilities. Click a cell to put that model on screen."""
     _, used = _fewer_rows(run, SEARCH_ROWS)
     base, knobs = (
         run.with_model(ModelSpec.of(run.spec.name, {})),

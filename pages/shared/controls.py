@@ -61,7 +61,10 @@ def bar(*names: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         for name in names:
             if not isinstance(domain := domains[name], Choice) or domain.labels:
-                with st.container(width=200 if isinstance(domain, Choice | Range | Ladder) else "content", gap=None):
+                is_long = isinstance(domain, Choice) and max(map(len, domain.labels.values())) > 22
+                with st.container(
+                    width=200 + 70 * is_long if isinstance(domain, Choice | Range | Ladder) else "content", gap=None
+                ):
                     control(name)
 
 

@@ -22,14 +22,14 @@ from pages.shared.chart import chart
 from pages.shared.text import as_typed
 
 
-def heading(*, with_sample: bool = False, with_model: bool = True) -> DeltaGenerator:
+def heading(*, with_sample: bool = False, about: str = "") -> DeltaGenerator:
     """Returns the title's line, for anything that should stand beside it."""
     now = state.visit()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None, key="heading"):
             line = st.container(horizontal=True, vertical_alignment="center")
             line.subheader(PAGES[now.page], anchor=False, width="content")
-            st.caption(as_typed(Experiment.of(now.settings).describe() if with_model else now.settings.source.title))
+            st.caption(as_typed(about or Experiment.of(now.settings).describe()))
         if with_sample:
             sample.picker()
     return line
@@ -128,7 +128,7 @@ def with_their_controls(panels: Sequence[Panel]) -> None:
     """For panels that no page has arranged: every control that they read, and then the cards."""
     reads = dict.fromkeys(name for panel in panels for name in panel.reads)
     elsewhere = (*sidebar.ALWAYS_IN_SIGHT, *sidebar.FOLDED, *KNOBS, *SAMPLE, "point", "x_feature", "y_feature")
-    with st.container():
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if "sample" in reads:
             sample.picker()
         controls.bar(*(name for name in reads if name not in elsewhere))

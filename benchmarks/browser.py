@@ -1,0 +1,106 @@
+"""What a hand feels: from release, or from starting the server, to a new picture in Chromium."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+
+import numpy as np
+from playwright.sync_api import Browser, Page
+
+from benchmarks.harness import ROOT, STREAMLIT, Server, chromium, click_at, drag_slider, open_page, server, settle
+from benchmarks.report import Row, duration, within
+
+MOVES = 21
+# Starts at the pointer's release, and stops in the frame after the watched element has changed.
+_STOPWATCH = """([selector, attribute]) => {
+    const look = () => [...document.querySelectorAll(selector)].map(found => found.getAttribute(attribute)).join();
+    const before = look();
+    window.elapsed = null;
+    addEventListener("pointerup", () => {
+        const start = performance.now();
+        const check = () => requestAnimationFrame(
+            look() && look() !== before ? () => window.elapsed = performance.now() - start : check);
+        check();
+    }, { once: true, capture: true });
+}"""
+HEATMAP = (".hm image", "href")
+
+
+def _bare(side: int) -> AbstractContextManager[Server]:
+    options = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    options += ["--runner.postScriptGC=false", "--server.fileWatcherType=none"]  # as lincore has them
+    return server([*STREAMLIT, ROOT / "benchmarks" / "bare_page.py", side, *options])
+
+
+def _median(page: Page, moves: Sequence[Callable[[], None]], watched: tuple[str, str] = HEATMAP) -> float:
+    times = []
+    for move in moves:
+        page.evaluate(_STOPWATCH, watched)
+        move()
+        times.append(page.wait_for_function("window.elapsed", polling=100).json_value() / 1000)
+        page.wait_for_timeout(500)
+    return statistics.median(times)
+
+
+def _slides(page: Page, keys: Sequence[str]) -> list[Callable[[], None]]:
+    """Positions that no cache has seen, spread over the whole of each slider."""
+    shares = np.random.default_rng(1).permutation(np.linspace(0.03, 0.99, MOVES))
+    return [partial(drag_slider, page, keys[number % len(keys)], share) for number, share in enumerate(shares)]
+
+
+def _first_picture(browser: Browser, start: Callable[[], AbstractContextManager[Server]]) -> float:
+    page, began = browser.new_page(viewport={"width": 1920, "height": 1080}), time.perf_counter()
+    with start() as running:
+        page.goto(running.url)
+        page.wait_for_selector(HEATMAP[0])
+        elapsed = time.perf_counter() - began
+    page.close()
+    return elapsed
+
+
+def _against_bare(measure: str, most: float, ours: float, bare: float) -> Row:
+    return Row(
+        measure,
+        f"≤ {most:g}× a bare page",
+        f"{ours / bare:.2f}× ({duration(ours)} against {duration(bare)})",
+        ours <= most * bare,
+    )
+
+
+def browser() -> Iterator[Row]:
+    with chromium() as chrome:
+        ours, bare = np.median(
+            [[_first_picture(chrome, start) for start in (server, partial(_bare, 101))] for _ in range(3)], axis=0
+        )
+        yield _against_bare("Server start to first picture", 1.5, ours, bare)
+        yield within("The same, in seconds", 5, ours)
+        for title, query, side, most in [
+            ("Iris", "", 101, 1.5),
+            ("Fashion-MNIST MLP", "dataset=fashion-mnist&model=mlp", 51, 3),
+        ]:
+            with _bare(side) as running:
+                page = chrome.new_page(viewport={"width": 1920, "height": 1080})
+                page.goto(running.url)
+                page.wait_for_selector(HEATMAP[0])
+                bare = _median(page, _slides(page, ["nb_samples"]))
+                page.close()
+            with server() as running:
+                page = open_page(chrome, f"{running.url}/?{query}")
+                ours = _median(page, _slides(page, ["epsilon", "nb_samples"]))
+                page.close()
+            yield _against_bare(f"Slider release to new heatmap, {title}", most, ours, bare)
+        with server() as running:
+            page = open_page(chrome, f"{running.url}/linearity")
+            area = page.locator(".st-key-card-anatomy-map .nsewdrag")
+            clicks = [
+                partial(click_at, page, area, across, down)
+                for across, down in np.random.default_rng(0).uniform(0.1, 0.8, (9, 2))
+            ]
+            yield within(
+                "Click to anatomy", 0.5, _median(page, clicks, (".st-key-card-anatomy .scatterlayer path", "transform"))
+            )
+            page.goto(f"{running.url}/performance?tab=threshold&dataset=adult&model=logistic")
+            slides = _slides(settle(page), ["threshold"])
+            yield within("Threshold slider to redraw, `adult`", 0.3, _median(page, slides, (".shapelayer path", "d")))

@@ -1,0 +1,212 @@
+import io
+import zipfile
+from contextlib import ExitStack
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import lincore
+from benchmarks.harness import chromium, click_at, drag_slider, free_port, open_page, server, settle
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser(chrome):
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def running(chrome):
+    with server() as started:
+        yield started
+        assert started.log.read_text().split() == ["lincore", "is", "at", started.url.replace("127.0.0.1", "localhost")]
+
+
+@pytest.fixture
+def visit(browser, running):
+    """Opens a page. Afterwards, checks that no request left the server's address and no script failed."""
+    context, strays = browser.new_context(viewport={"width": 1920, "height": 1080}), []
+    own = (running.url, "data:", "blob:")
+    context.on("request", lambda request: request.url.startswith(own) or strays.append(request.url))
+    context.on("weberror", lambda error: strays.append(error.error))
+
+    def go(path=""):
+        page = context.new_page()
+        page.goto(f"{running.url}/{path}")
+        return settle(page)
+
+    yield go
+    context.close()
+    assert strays == []
+
+
+def card(page, name):
+    return page.locator(f".st-key-card-{name}")
+
+
+def heatmap(page):
+    return card(page, "linearity-map").locator(".hm image").first
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+    return settle(page)
+
+
+def download(page, label):
+    with page.expect_download(timeout=90_000) as started:
+        page.get_by_role("button", name=label, exact=True).click()
+    return started.value.path().read_bytes()
+
+
+def go_to(page, section, title):
+    page.locator("header").get_by_text(section, exact=True).click()
+    page.get_by_role("link", name=title).click()
+    expect(page.get_by_role("heading", name=title)).to_be_visible()
+    return settle(page)
+
+
+def query(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def test_a_slider_changes_the_heatmap_which_reloads_and_downloads(visit):
+    page = visit()
+    before = heatmap(page).get_attribute("href")
+    drag_slider(page, "epsilon", 0.5)
+    expect(heatmap(page)).not_to_have_attribute("href", before)
+    after, epsilon = heatmap(settle(page)).get_attribute("href"), query(page)["epsilon"]
+    page.reload()
+    expect(heatmap(settle(page))).to_have_attribute("href", after)
+    card(page, "linearity-map").get_by_role("button", name="Download").click()
+    table = pd.read_csv(io.BytesIO(download(page, "CSV")))
+    pd.testing.assert_frame_equal(table, lincore.draw_panel("linearity-map", epsilon=epsilon).table)
+    assert download(page, "PNG").startswith(b"\x89PNG")
+    assert query(page) == {"epsilon": epsilon}
+
+
+def test_the_main_things_are_in_sight_and_a_phone_gets_one_column(visit):
+    page = visit()
+    for name in ("linearity-map", "confusion-matrix", "lime"):
+        expect(card(page, name)).to_be_in_viewport(ratio=0.99)
+    page.set_viewport_size({"width": 1366, "height": 768})
+    for name in ("dataset", "model", "epsilon", "res", "nb_samples", "agg"):
+        expect(page.locator(f".st-key-{name}")).to_be_in_viewport(ratio=0.99)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    boxes = [found.bounding_box() for found in settle(page).locator("[class*=st-key-card-]").all()]
+    assert len({box["x"] for box in boxes}) == 1
+    assert all(340 < box["width"] <= 390 for box in boxes)
+
+
+def test_a_click_selects_a_sample_and_a_slider_keeps_the_zoom(visit):
+    page = visit()
+    chart = card(page, "linearity-map").locator(".lincore-chart")
+    click_at(page, chart.locator(".scatterlayer .point").first, 0.5, 0.5)
+    expect(card(page, "lime")).to_contain_text("truly setosa")
+    box = settle(page).locator(".st-key-card-linearity-map .nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + 40, box["y"] + 40)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 200, box["y"] + 200, steps=4)
+    page.mouse.up()
+    zoomed = settle(page) and chart.evaluate("chart => chart._fullLayout.xaxis.range")
+    drag_slider(page, "epsilon", 0.5)
+    expect(card(page, "linearity-map")).not_to_contain_text("±4 steps")
+    assert settle(page) and chart.evaluate("chart => chart._fullLayout.xaxis.range") == zoomed
+    assert zoomed[1] - zoomed[0] < 2
+
+
+def test_a_click_on_the_map_shows_that_cells_anatomy(visit):
+    page = visit("linearity")
+    click_at(page, card(page, "anatomy-map").locator(".hm image"), 0.25, 0.25)
+    page.wait_for_url("**point=**")
+    assert [float(share) for share in query(page)["point"].split(",")] == pytest.approx([0.25, 0.75], abs=0.02)
+    expect(card(page, "anatomy")).to_contain_text(lincore.draw_panel("anatomy", **query(page)).caption)
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "expected"),
+    [
+        ("performance?tab=mistakes", "confusion-matrix", {"true_class": "virginica", "predicted_class": "setosa"}),
+        ("validation?tab=search&grid_size=3&tries=1", "grid-search", {"gamma": "0.01", "c": "0.01"}),
+        ("prediction?dataset=fashion-mnist", "what-if", {"greyed": "42"}),
+    ],
+)
+def test_a_click_on_the_bottom_left_cell(visit, path, name, expected):
+    page = visit(path)
+    click_at(page, card(page, name).locator(".hm image").first, 0.08, 0.92)
+    page.wait_for_url(f"**{next(iter(expected))}=**")
+    assert expected.items() <= query(page).items()
+
+
+def test_play_runs_without_the_server(visit):
+    page = visit("linearity?tab=play&res=30")
+    picture = card(page, "epsilon-play").locator(".hm image")
+    before = picture.get_attribute("href")
+    page.context.set_offline(True)
+    page.get_by_text("▶ Play").click()
+    expect(page.get_by_text("L epsilon = 0.3")).to_be_visible()
+    expect(picture).not_to_have_attribute("href", before)
+    assert card(page, "epsilon-play").locator(".lincore-chart").get_attribute("data-draws") == "1"
+
+
+def test_a_whole_lesson(visit):
+    page = visit()
+    page.get_by_role("link", name="first lesson").click()
+    for number, name in enumerate(["anatomy", "linearity-map", "output-scales", "epsilon-slope"], 1):
+        expect(page.get_by_text(f"step {number} of 4")).to_be_visible()
+        expect(settle(page).locator(".lincore-chart")).to_have_count(0)
+        expect(card(press(page, "Reveal"), name).locator(".main-svg").first).to_be_visible()
+        if number < 4:
+            press(page, "Next")
+    expect(card(visit(page.url.split("/", 3)[3]), "epsilon-slope")).to_contain_text("the slope is 2.00")
+
+
+def test_a_semicolon_file_with_text_and_blanks_gets_the_overview(visit, penguins_csv):
+    table = pd.read_csv(penguins_csv).rename(columns={"island": "<b>île</b> $a$ **b**"})
+    table[[*table.columns[1:], "species"]].to_csv(penguins_csv, sep=";", decimal=",", encoding="cp1252")
+    page = go_to(visit("?epsilon=0.1"), "Class", "Your data")
+    page.locator("input[type=file]").set_input_files(penguins_csv)
+    expect(page.get_by_text("344 rows and 9 columns; encoding cp1252, separator semicolon")).to_be_visible()
+    press(page, "Use this data")
+    expect(page.locator(".lincore-chart[data-draws]")).to_have_count(5)
+    expect(card(page, "permutation-importance").locator(".ytick", has_text="<b>île</b> $a$ **b**")).to_be_visible()
+    assert query(settle(page))["epsilon"] == "0.1"
+    expect(visit(page.url.split("/", 3)[3]).get_by_text("This link needs the file penguins.csv")).to_be_visible()
+
+
+def test_two_pins_download_and_load_again(visit, tmp_path):
+    page = visit("?res=20")
+    for share in (0.3, 0.9):
+        drag_slider(page, "epsilon", share)
+        card(settle(page), "linearity-map").get_by_role("button", name="Pin").click()
+        settle(page)
+    note = go_to(page, "Class", "Snapshots").get_by_label("Note").first
+    note.fill("The bands widen")
+    note.blur()
+    pictures = [found.get_attribute("href") for found in settle(page).locator(".hm image").all()]
+    (tmp_path / "pins.zip").write_bytes(download(page, "Download zip"))
+    with zipfile.ZipFile(tmp_path / "pins.zip") as packed:
+        assert sum(name.endswith(".png") for name in packed.namelist()) == len(set(pictures)) == 2
+    again = visit("snapshots")
+    again.get_by_role("button", name="Load a zip").click()
+    again.locator("input[type=file]").set_input_files(tmp_path / "pins.zip")
+    expect(again.get_by_label("Note").first).to_have_value("The bands widen")
+    assert [found.get_attribute("href") for found in settle(again).locator(".hm image").all()] == pictures
+
+
+def test_a_deep_link_on_a_cold_server_and_after_a_restart(browser):
+    port, pictures = free_port(), []
+    with ExitStack() as pages:
+        for _ in range(2):
+            with server(port=port) as started:
+                page = pages.enter_context(
+                    open_page(browser, f"{started.url}/linearity?model=mlp&tab=neighbours&seed=3")
+                )
+                pictures.append(card(page, "anatomy-map").locator(".hm image").get_attribute("href"))
+                expect(page.locator(".st-key-model input")).to_have_value("MLP")
+    assert pictures[0] == pictures[1]

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+
+import lincore
+from lincore.methods.splits import SCHEMES, make_splits
+from lincore.models.catalogue import ModelSpec
+from lincore.models.encoder import Encoder
+from lincore.models.remedies import try_remedies
+from lincore.models.validation import grid_search
+from lincore.panels.catalogue import PANELS
+from lincore.panels.scene import Scene
+from lincore.settings.resolve import resolve_strictly
+
+
+def test_the_encoder_agrees_with_scikit_learn(penguins):
+    numbers = list(penguins.X_train.select_dtypes("number"))
+    levels = [["Biscoe", "Dream", "Torgersen"], ["female", "male"]]
+    oracle = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
+        (OneHotEncoder(categories=levels, handle_unknown="ignore"), ["island", "sex"]),
+    )
+    ours = Encoder.fit(penguins.columns, penguins.train).forward(penguins.test)
+    np.testing.assert_allclose(ours, oracle.fit(penguins.X_train).transform(penguins.X_test))
+
+
+@pytest.mark.parametrize("model", ["mlp", "svm", "knn", "cnn"])
+def test_folding_a_plane_into_the_first_layer_changes_nothing(model):
+    run = lincore.load_experiment(dataset="fashion-mnist", model=model)
+    plane = Scene.of(run, resolve_strictly({"dataset": "fashion-mnist"})).plane
+    points = np.random.default_rng(0).uniform(*plane.bounds.T, (50, 2))
+    np.testing.assert_allclose(run.model.on_plane(plane)(points), run.model.outputs(plane.embed(points)), atol=1e-10)
+
+
+def test_the_search_agrees_with_grid_search_cv():
+    data = lincore.load_dataset("iris")
+    splits = make_splits("stratified", data.y_train, 5, False)
+    ours = grid_search(data, ModelSpec.of("svm", {}), {"c": [0.1, 10], "gamma": [0.4, 40]}, splits, 0)
+    grid = {"svc__C": [0.1, 10], "svc__gamma": [0.1, 10]}  # ours is relative to the four features' total variance
+    theirs = GridSearchCV(make_pipeline(StandardScaler(), SVC()), grid, cv=splits).fit(data.train, data.y_train)
+    np.testing.assert_allclose(ours["score"], theirs.cv_results_["mean_test_score"])
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_no_row_both_fits_and_validates(scheme):
+    splits = make_splits(scheme, np.arange(60) % 3, 4, False)
+    assert len(splits) == (1 if scheme == "hold-out" else 4)
+    assert all(len(held) and not set(fitting) & set(held) for fitting, held in splits)
+
+
+def spoiled(data):
+    """The same training rows, with other test rows and labels."""
+    test = np.where(data.columns.numeric, data.test * 3 + 1, data.test)
+    return replace(data, key=(data.key, "spoiled"), test=test, y_test=data.y_test[::-1])
+
+
+@pytest.mark.parametrize("model", ["logistic", "tree", "random-forest", "boosting", "svm", "knn", "mlp"])
+def test_no_test_row_reaches_a_fit_or_a_scaler(model):
+    run = lincore.load_experiment(dataset="penguins", model=model)
+    other = replace(run, data=spoiled(run.data))
+    assert other.model is not run.model
+    np.testing.assert_array_equal(other.model.outputs(run.data.test), run.test_outputs)
+
+
+@pytest.mark.parametrize(
+    "name", ["grid-search", "validation-schemes", "feature-selection", "lasso-path", "linear-weights"]
+)
+def test_no_test_row_reaches_a_search(name):
+    settings, run = resolve_strictly({"dataset": "penguins"}), lincore.load_experiment(dataset="penguins")
+    other = PANELS[name].function(replace(run, data=spoiled(run.data)), settings)
+    pd.testing.assert_frame_equal(other.table, PANELS[name].draw(settings).table)
+
+
+def test_no_test_label_or_other_test_row_reaches_a_remedy(penguins):
+    changed = replace(spoiled(penguins), test=np.vstack([penguins.test[:50], spoiled(penguins).test[50:]]))
+    first, second = (
+        try_remedies(data, data, ModelSpec.of("logistic", {}), "year", 0, 0) for data in (penguins, changed)
+    )
+    assert len(first.decisions) == 6
+    for remedy in ("none", "drop", "reweigh", "decorrelate"):
+        np.testing.assert_array_equal(first.decisions[remedy][:50], second.decisions[remedy][:50])
+
+
+def test_a_users_pipeline_is_judged_on_the_whole_table(by_name, penguins_csv):
+    joblib.dump(by_name, path := penguins_csv.with_name("model.joblib"))
+    options, table = {"csv": penguins_csv, "target": "species", "model_file": path}, pd.read_csv(penguins_csv)
+    expected = pd.crosstab(table["species"], by_name.predict(table))
+    np.testing.assert_array_equal(lincore.draw_panel("confusion-matrix", **options).table, expected)
+    refused = set()
+    for name in PANELS:
+        try:
+            lincore.draw_panel(name, res=20, **options)
+        except lincore.NotApplicable:
+            refused.add(name)
+    assert {"grid-search", "remedies", "model-maps", "lasso-path"} <= refused
+    assert not {"linearity-map", "lime", "shapley-values", "threshold", "fairness-rates"} & refused
+
+
+def test_a_file_that_is_no_model_is_refused(penguins_csv):
+    with pytest.raises(ValueError, match="Cannot load the model"):
+        lincore.load_experiment(csv=penguins_csv, target="species", model_file=penguins_csv)

@@ -1,0 +1,197 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import has_marks
+
+import lincore
+from lincore.data.catalogue import DATASETS
+from lincore.export.snapshot import Snapshot
+from lincore.models.catalogue import models_for
+from lincore.panels.catalogue import OVERVIEW, PANELS
+from lincore.panels.measure import least_linear, next_mistake
+from lincore.panels.scripts import RECIPES, script
+from lincore.settings.resolve import resolve_strictly
+
+PAIRS = [(name, model) for name in DATASETS for model in models_for(lincore.load_dataset(name))]
+QUICK = {"res": 10, "nb_samples": 4, "lime_samples": 200, "tries": 2, "folds": 2, "grid_size": 3}
+
+
+def assert_sound(view):
+    assert has_marks(view.spec)
+    assert view.figure.data  # Plotly accepts every property
+    assert len(view.table)
+    assert view.caption.endswith(".")
+    assert not re.search(r"\b(nan|inf|None|False)\b|np\.", view.caption)
+
+
+@pytest.mark.parametrize(("dataset", "model"), PAIRS)
+def test_every_dataset_and_model_draws_the_overview(dataset, model):
+    for method in ("grid", "knn"):
+        for agg in ("pairwise", "global"):
+            settings = resolve_strictly(QUICK | {"dataset": dataset, "model": model, "method": method, "agg": agg})
+            for name in OVERVIEW:
+                if dataset == "bikes" and name in ("confusion-matrix", "fairness-rates"):
+                    with pytest.raises(lincore.NotApplicable, match="needs classes"):
+                        PANELS[name].draw(settings)
+                else:
+                    assert_sound(PANELS[name].draw(settings))
+
+
+def settings_where_it_applies(name):
+    """Start from Iris, and take what each refusal offers."""
+    texts = dict(QUICK)
+    for _ in range(3):
+        settings = resolve_strictly(texts)
+        try:
+            PANELS[name].draw(settings)
+            return settings
+        except lincore.NotApplicable as reason:
+            texts |= reason.offer
+    raise AssertionError(f"{name} offers no settings that work")
+
+
+def run_script(name, settings):
+    variables = {}
+    exec(script(PANELS[name], settings), variables)
+    return variables["table"]
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_every_panel_has_its_theory_and_a_script_that_reproduces_it(name):
+    settings = settings_where_it_applies(name)
+    view, table = PANELS[name].draw(settings), run_script(name, settings)
+    assert_sound(view)
+    assert len(PANELS[name].theory) > 60
+    if name in RECIPES:
+        np.testing.assert_allclose(pd.DataFrame(table), view.table, atol=1e-9)
+    else:
+        pd.testing.assert_frame_equal(table, view.table)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_scripts_hold_with_text_blanks_and_other_settings(name):
+    settings = resolve_strictly(
+        QUICK | {"dataset": "penguins", "model": "mlp", "scale": "logit", "seed": 3, "sample": 7}
+    )
+    np.testing.assert_allclose(pd.DataFrame(run_script(name, settings)), PANELS[name].draw(settings).table, atol=1e-9)
+
+
+AWKWARD = {
+    "blank sample": {"dataset": "penguins", "model": "logistic", "edits": {"bill_length_mm": None, "sex": None}},
+    "regression": {"dataset": "bikes", "model": "linear", "features": "hr,temp,weathersit", "trees": 10},
+    "text only": {"dataset": "penguins", "model": "tree", "features": "island,sex"},
+    "one feature": {"features": "sepal width (cm)", "model": "knn", "method": "knn"},
+    "flat": {"dataset": "xor", "model": "logistic", "scale": "centered", "agg": "global", "nb_samples": "exact"},
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_every_panel_works_or_says_why_not(case):
+    settings, drawn = resolve_strictly(QUICK | AWKWARD[case]), 0
+    for panel in PANELS.values():
+        try:
+            assert_sound(panel.draw(settings))
+            drawn += 1
+        except lincore.NotApplicable as reason:
+            assert str(reason).endswith(".")
+    assert drawn > 30
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"agg": "global"}, {"method": "knn"}, {"nb_samples": "exact"}, {"scale": "logit"}]
+)
+def test_the_anatomy_equals_the_engines_map(options):
+    settings = {"model": "mlp", "res": 20, "point": "0.3,0.55"} | options
+    run = lincore.load_experiment(model="mlp")
+    engine = lincore.linearity_map(
+        run.model,
+        lincore.infer_feature_range(run.data.X_train),
+        res=20,
+        X_train=run.data.X_train,
+        **{"nb_samples": 50, "class_index": 2 if "scale" in options else None}
+        | options
+        | ({"nb_samples": None} if "nb_samples" in options else {}),
+    )
+    view = lincore.draw_panel("anatomy", **settings)
+    assert view.facts["L"] == pytest.approx(engine.values[11, 6])
+    assert view.working.endswith(f"= {engine.values[11, 6]:.3g}")
+
+
+@pytest.mark.parametrize(("model", "slope"), [("svm", 2), ("mlp", 1), ("tree", 0)])
+def test_trained_models_show_the_three_slopes(model, slope):
+    assert lincore.draw_panel("epsilon-slope", model=model, snap=True).facts["global"] == pytest.approx(slope, abs=0.05)
+
+
+def test_captions_state_the_reach_really_used():
+    assert "±4 steps = ±0.144 cm" in lincore.draw_panel("linearity-map").caption
+    assert "two-step minimum" not in lincore.draw_panel("linearity-map").caption
+    assert "two-step minimum" in lincore.draw_panel("linearity-map", res=10).caption
+
+
+def test_the_lime_figure_names_the_class_the_intercept_and_the_fit():
+    assert re.search(r"P\(virginica\)<br>intercept [\d.]+, weighted R² [\d.]+", lincore.draw_panel("lime").spec)
+
+
+def test_permutation_importance_is_on_held_out_rows_and_says_so():
+    run, view = (
+        lincore.load_experiment(model="random-forest"),
+        lincore.draw_panel("permutation-importance", model="random-forest"),
+    )
+    expected = lincore.permutation_importance(run.model, run.data.X_test, run.data.y_test)
+    np.testing.assert_array_equal(view.table, expected.to_frame())
+    assert "45 held-out rows" in view.caption
+
+
+def test_the_threshold_panel_agrees_with_the_rates_and_the_matrix():
+    options = {"dataset": "moons", "model": "logistic"}
+    counts = lincore.draw_panel("threshold", **options).table
+    np.testing.assert_array_equal(counts, lincore.draw_panel("confusion-matrix", **options).table)
+    assert (
+        lincore.draw_panel("fairness-rates", **options).table[["tn", "fp", "fn", "tp"]].sum().tolist()
+        == counts.stack().tolist()
+    )
+
+
+def test_the_sample_buttons():
+    settings, run = resolve_strictly({}), lincore.load_experiment()
+    mistake, (sample, value, _) = next_mistake(settings), least_linear(settings)
+    assert run.predicted[mistake] != run.data.y_test[mistake]
+    values = lincore.LinearityMeasure(nb_samples=50).fit(run.data.X_train).score(run.model, run.data.X_test)
+    assert (sample, value) == (values.argmax(), pytest.approx(values.max()))
+
+
+def test_users_text_stays_text(tmp_path):
+    names, rng = ["<b>x</b>", "$a$", "=1+1", "L"], np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(60, 4)), columns=names).assign(y=["@a", "<i>b"] * 30)
+    table.to_csv(tmp_path / "odd.csv", index=False)
+    settings = resolve_strictly(QUICK, lincore.read_table(tmp_path / "odd.csv", "y"))
+    for panel in PANELS.values():
+        try:
+            snapshot = Snapshot.take(panel, settings)
+        except lincore.NotApplicable:
+            continue
+        assert not re.search(r"<b>|<i>|\$a", snapshot.spec + str(snapshot.slide())), panel.name
+        assert not re.search(r'(^|,)"?[=@]', snapshot.csv, re.MULTILINE), panel.name
+    assert "&lt;b&gt;x&lt;/b&gt;" in PANELS["lime"].draw(settings).spec
+
+
+def test_results_plot_in_a_notebook():
+    run = lincore.load_experiment()
+    model, X, y = run.model, run.data.X_test, run.data.y_test
+    image = np.random.default_rng(0).random((12, 16, 3))
+    results = [
+        lincore.linearity_map(model, lincore.infer_feature_range(X), res=10),
+        lincore.lime_tabular(model, X.iloc[0], X),
+        lincore.lime_image(lambda batch: batch[:, 0, 0, 0], image, nb_samples=50),
+        lincore.shapley_values(model, X.iloc[0], X),
+        lincore.partial_dependence(model, X, 0),
+        lincore.permutation_importance(model, X, y),
+        lincore.integrated_gradients(model, X.iloc[0], X.mean()),
+        lincore.group_rates(y, model.predict(X), y > 0),
+    ]
+    for result in results:
+        figure = lincore.plot(result)
+        assert has_marks(figure.to_json())
+        assert figure.layout.template.layout.colorway[0] != "#000001"

@@ -1,0 +1,59 @@
+"""Helpers that several test files share."""
+
+import base64
+import json
+
+import numpy as np
+from streamlit.testing.v1 import AppTest
+
+from lincore.base import APP_FOLDER
+
+
+class Counting:
+    """A predict_fn that remembers its batches' sizes."""
+
+    def __init__(self, function):
+        self.function, self.batches = function, []
+
+    def __call__(self, rows):
+        self.batches.append(len(rows))
+        return self.function(rows)
+
+
+def has_marks(spec):
+    """Whether a figure draws any finite number."""
+
+    def numbers(values):
+        if isinstance(values, dict):
+            return np.frombuffer(base64.b64decode(values["bdata"]), values["dtype"])
+        return np.array(values, dtype=float)
+
+    traces = json.loads(spec)["data"]
+    return any(np.isfinite(numbers(trace.get("z", trace.get("x", trace.get("y"))))).any() for trace in traces)
+
+
+def open_page(page="overview", **parameters):
+    app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=300)
+    app.query_params.update({name: str(value) for name, value in parameters.items()})
+    if page != "overview":
+        app.switch_page(f"pages/{page}.py")
+    return assert_standing(app.run())
+
+
+def assert_standing(app):
+    assert not app.exception, app.exception[0].value
+    assert not app.error, app.error[0].value
+    return app
+
+
+def charts(app):
+    """Each figure on the page: its spec, and its caption as `label`."""
+    return [json.loads(element.proto.json) for element in app.get("bidi_component")]
+
+
+def press(app, label):
+    return assert_standing(next(button for button in app.button if button.label == label).click().run())
+
+
+def settings_of(app):
+    return app.session_state["visit"].settings

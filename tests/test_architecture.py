@@ -1,0 +1,36 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from lincore.base import APP_FOLDER
+
+# From the bottom up, as in docs/architecture.md. A layer may import only from those before it.
+LAYERS = "base progress words cache domains networks methods data models settings experiment own_data figures panels"
+LAYERS = [*LAYERS.split(), "lessons", "notebook", "export", "classroom", "__main__", "__init__"]
+PACKAGE = APP_FOLDER / "lincore"
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    paths = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == layer]
+    assert paths
+    for path in paths:
+        for library, *inside in imports(path):
+            assert library not in ("streamlit", "pages"), path
+            assert library != "plotly" or layer in ("figures", "export"), path
+            assert library != "lincore" or LAYERS.index(inside[0]) <= LAYERS.index(layer), (path, inside)
+
+
+def test_importing_lincore_loads_neither_streamlit_nor_plotly():
+    code = "import sys, lincore; print([name for name in ('streamlit', 'plotly', 'torch') if name in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=APP_FOLDER, text=True).strip() == "[]"

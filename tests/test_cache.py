@@ -1,0 +1,79 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import lincore
+from lincore import cache, experiment
+from lincore.classroom import use_one_thread
+from lincore.models.fitted import Fitted
+from lincore.panels.catalogue import OVERVIEW
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """Records every fit and every call of a model, starting from an empty cache."""
+    found, train, outputs = [], experiment.train, Fitted.outputs
+    monkeypatch.setattr(experiment, "train", lambda *args: found.append("fit") or train(*args))
+    monkeypatch.setattr(Fitted, "outputs", lambda *args: found.append("predict") or outputs(*args))
+    cache.clear()
+    return found
+
+
+def overview(**settings):
+    return [lincore.draw_panel(name, **settings) for name in OVERVIEW]
+
+
+def test_a_linearity_slider_calls_no_model_and_redraws_no_other_panel(calls):
+    before = overview(model="random-forest")
+    assert calls.count("fit") == 1
+    calls.clear()
+    after = overview(model="random-forest", nb_samples=20, epsilon=0.03, log_colour=True)
+    assert calls == []
+    assert [old is new for old, new in zip(before, after, strict=True)] == [False, True, True, True, True]
+
+
+def test_a_threshold_calls_no_model(calls):
+    lincore.draw_panel("threshold")
+    calls.clear()
+    assert lincore.draw_panel("threshold", threshold=0).facts["tpr"] == 1
+    assert calls == []
+
+
+def test_visitors_at_once_share_one_fit_and_get_a_lone_visitors_numbers(calls):
+    start, epsilons = threading.Barrier(12), [round(0.02 * n, 2) for n in range(1, 13)]
+
+    def visit(epsilon):
+        return [view.spec for view in overview(model="mlp", epsilon=epsilon, res=30)]
+
+    with ThreadPoolExecutor(12, initializer=lambda: (use_one_thread(), start.wait())) as pool:
+        together = list(pool.map(visit, epsilons))
+    assert calls.count("fit") == 1
+    for epsilon in epsilons[::5]:
+        cache.clear()
+        assert visit(epsilon) == together[epsilons.index(epsilon)]
+
+
+def test_cached_results_cannot_be_altered():
+    view, run = lincore.draw_panel("confusion-matrix"), lincore.load_experiment()
+    table = view.table
+    table.iloc[0, 0] = -1
+    view.figure.layout.height = 11
+    assert lincore.draw_panel("confusion-matrix").table.iloc[0, 0] > 0
+    assert lincore.draw_panel("confusion-matrix").figure.layout.height > 11
+    with pytest.raises(AttributeError):
+        view.caption = ""
+    for array in (run.test_outputs, run.data.train, run.data.ranges, run.model.network.layers[-1].weights):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+
+
+def test_the_cache_is_bounded_in_bytes():
+    made = []
+    block = cache.cached(lambda number: made.append(number) or np.empty(cache.LIMIT_BYTES // 3, np.uint8))
+    for number in (1, 1, 2, 3, 1):
+        block(number)
+    assert made == [1, 2, 3, 1]
+    assert cache.store.currsize <= cache.LIMIT_BYTES
+    cache.clear()
