@@ -19,7 +19,8 @@ from lincore.export.chrome import find_chrome
 ROOT = Path(__file__).resolve().parents[1]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-_SETTLED = """() => document.querySelector('.st-key-share') && document.querySelector('[data-test-script-state=notRunning]')
+_SETTLED = """() => document.querySelector('.st-key-share')
+    && document.querySelector('[data-test-script-state=notRunning]')
     && document.querySelectorAll('.lincore-chart[data-draws]').length
        === document.querySelectorAll('[class*=st-key-chart-]').length"""
 

@@ -66,7 +66,7 @@ def _layers() -> float:
 
 def _heaviest() -> dict[str, float]:
     forest, cnn = {"model": "random-forest", "res": 200}, {"dataset": "fashion-mnist", "model": "cnn", "res": 80}
-    cases = {
+    cases: dict[str, Any] = {
         "Iris forest, exact": forest | {"nb_samples": "exact"},
         "Adult forest": forest | {"dataset": "adult", "nb_samples": 200},
         "CNN": cnn | {"nb_samples": 200},

@@ -45,7 +45,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def use_one_thread() -> None:
-    """Visitors already fill the cores, and one thread gives the same digits on every run. OpenMP needs it per thread."""
+    """Visitors already fill the cores, and one thread always gives the same digits. Call it in each thread."""
     _thread_pools().limit(limits=1)
 
 

@@ -83,7 +83,8 @@ def show_form() -> None:
         st.info(as_typed(note))
     kind = "Regression" if data.is_regression else f"Classification into {len(data.classes)} classes"
     st.text(
-        f"{kind}, from {len(data.default_features)} features: {len(data.train):,} rows train and {len(data.test):,} are held out."
+        f"{kind}, from {len(data.default_features)} features: {len(data.train):,} rows train and {len(data.test):,} "
+        "are held out."
     )
     if st.button("Use this data", type="primary", on_click=use, args=[data]):
         st.switch_page("pages/overview.py")

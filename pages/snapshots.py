@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -39,7 +40,7 @@ st.subheader("Snapshots", anchor=False)
 st.caption("Pins last as long as this tab. Download the zip to keep them, and load it here to go on.")
 with st.container(horizontal=True):
     # These run when pressed and outside the script, so they see the newest notes only through `now`.
-    look = {"on_click": "ignore", "disabled": not now.pins}
+    look: dict[str, Any] = {"on_click": "ignore", "disabled": not now.pins}
     st.download_button(
         "Download zip", lambda: archive.to_zip(list(now.pins.values())), "snapshots.zip", "application/zip", **look
     )
@@ -62,4 +63,4 @@ with st.container(horizontal=True, key="cards-pins"):
             st.text_area(
                 "Note", height=80, **controls.mirror(f"note-{number}", pin.note, None, partial(write_note, number))
             )
-            st.button("Remove", key=f"remove-{number}", type="tertiary", on_click=now.pins.pop, args=[number])
+            st.button("Remove", key=f"remove-{number}", type="tertiary", on_click=now.pins.__delitem__, args=[number])

@@ -80,7 +80,7 @@ def main() -> None:
     torch.set_num_threads(1)
     for name, build, epochs, rate in [("cnn", Convolutional, 14, 5e-3), ("attention", Attention, 25, 1e-2)]:
         torch.manual_seed(0)
-        network = build()
+        network: nn.Module = build()
         train(network, pixels, targets, epochs, rate)
         weights: dict[str, Any] = {key: inputs_first(value) for key, value in network.state_dict().items()}
         np.savez_compressed(DATASETS / f"{name}.npz", **weights)

@@ -140,7 +140,8 @@ def _tabulate(source: Iterable[Row]) -> tuple[pd.DataFrame, tuple[str, ...]]:
     header_line, names = top[at][0], [tidy(name) for name in top[at][1]]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise ValueError(f'The column name "{repeated[0]}" is repeated on line {header_line}. Rename one of them.')
-    lines, body = [], []
+    lines: list[int] = []
+    body: list[tuple[str, ...]] = []
     for line, cells in chain(top[at + 1 :], rows):
         if len(cells) > len(names):
             raise ValueError(

@@ -124,8 +124,9 @@ def from_table(table: pd.DataFrame, target: str, *, regression: bool = False, **
     features = table.drop(columns=target)
     columns = Columns.of_frame(features)
     rows = columns.encode(features)
+    classes: tuple[str, ...] = ()
     if regression:
-        y, classes = table[target].to_numpy(dtype=float), ()
+        y = table[target].to_numpy(dtype=float)
     else:
         labels = pd.Categorical(table[target])
         y, classes = labels.codes.astype(int), tuple(map(str, labels.categories))

@@ -8,7 +8,10 @@ from typing import Any
 
 from lincore.figures.theme import Figure
 
-NO_CHROME = "PNG, SVG and PDF need Chrome or Chromium. Install either, or run `plotly_get_chrome`. HTML and CSV work without it."
+NO_CHROME = (
+    "PNG, SVG and PDF need Chrome or Chromium. Install either, or run `plotly_get_chrome`. HTML and CSV work "
+    "without it."
+)
 _one_browser = threading.Lock()  # each takes some hundreds of megabytes
 
 

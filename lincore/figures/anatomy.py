@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import Array
-from lincore.figures.charts import LOG, axis, dots, figure, line, star
+from lincore.figures.charts import LOG, axis, dots, dots_at, figure, line, line_through, star
 from lincore.figures.maps import box
 from lincore.figures.theme import INK, MUTED, RAISES, SERIES, Figure, Trace
 from lincore.methods.mixing import Anatomy
@@ -21,13 +21,13 @@ def neighbourhood(anatomy: Anatomy, labels: tuple[str, str], reach: Array | None
     x, neighbours, mixed = anatomy.x[0], anatomy.neighbours[0], anatomy.mixed[0]
     traces = [] if reach is None else [box(x, reach, "box", MUTED, "dot")]
     traces += [
-        dots(*_some(neighbours).T, "neighbours v", NEIGHBOUR, 7, opacity=0.75),
-        dots(*_some(mixed).T, "mixed inputs", MIXED, 6 if len(mixed) > 1 else 13, symbol="diamond"),
+        dots_at(_some(neighbours), "neighbours v", NEIGHBOUR, 7, opacity=0.75),
+        dots_at(_some(mixed), "mixed inputs", MIXED, 6 if len(mixed) > 1 else 13, symbol="diamond"),
     ]
     if pair is not None:
         traces += [
-            line(*np.stack([x, neighbours[pair]]).T, colour=INK),
-            dots(*mixed[[pair]].T, "", MIXED, 13, symbol="diamond"),
+            line_through(np.stack([x, neighbours[pair]]), colour=INK),
+            dots_at(mixed[[pair]], "", MIXED, 13, symbol="diamond"),
         ]
     across, up = (axis(label, zeroline=False, nticks=5) for label in labels)
     return figure([*traces, star(x[0], x[1], "x")], across, up)

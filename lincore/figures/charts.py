@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lincore.base import Array
 from lincore.figures import theme
 from lincore.figures.theme import DASHES, INK, MUTED, SERIES, SYMBOLS, Figure, Trace
 from lincore.words import number, percent
@@ -62,6 +63,15 @@ def dots(
 ) -> Trace:
     style = {"color": colour, "size": size} | marker
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": style} | _naming(name) | (more or {})
+
+
+def line_through(points: Array, *look: Any, **more: Any) -> Trace:
+    """`line` for (x, y) rows. A row of NaN lifts the pen."""
+    return line(points[:, 0], points[:, 1], *look, **more)
+
+
+def dots_at(points: Array, *look: Any, **marker: Any) -> Trace:
+    return dots(points[:, 0], points[:, 1], *look, **marker)
 
 
 def star(x: float, y: float, name: str) -> Trace:

@@ -7,7 +7,19 @@ import pandas as pd
 
 from lincore.base import Array
 from lincore.figures import theme
-from lincore.figures.charts import HEIGHT, axis, colour_bar, dots, figure, labelled, line, note, rule, star
+from lincore.figures.charts import (
+    HEIGHT,
+    axis,
+    colour_bar,
+    dots,
+    dots_at,
+    figure,
+    labelled,
+    line,
+    note,
+    rule,
+    star,
+)
 from lincore.figures.theme import INK, MUTED, SERIES, Figure
 from lincore.methods.dependence import PartialDependence
 from lincore.methods.lime import LocalFit
@@ -24,7 +36,7 @@ def _sizes(closeness: Array) -> Array:
 
 def perturbed_points(places: Array, fit: LocalFit, labels: tuple[str, str], output: str) -> Figure:
     outputs, edge = fit.outputs[1:MOST_DRAWN], {"color": MUTED, "width": 0.5}
-    cloud = dots(*places[1:MOST_DRAWN].T, "", outputs, _sizes(fit.closeness), coloraxis="coloraxis", line=edge)
+    cloud = dots_at(places[1:MOST_DRAWN], "", outputs, _sizes(fit.closeness), coloraxis="coloraxis", line=edge)
     bar = colour_bar(output, theme.AMOUNT, outputs.min(), outputs.max())
     across, up = (axis(label, zeroline=False) for label in labels)
     return figure([cloud, star(places[0, 0], places[0, 1], "")], across, up, coloraxis=bar)

@@ -16,6 +16,7 @@ from lincore.figures.charts import (
     heat,
     labelled,
     line,
+    line_through,
     note,
     rule,
     side_by_side,
@@ -34,7 +35,7 @@ def roc_curves(curves: Mapping[str, Array], points: Mapping[str, tuple[float, fl
     traces = [line([0, 1], [0, 1], "", MUTED, "dot", 1.5)]
     for position, (name, curve) in enumerate(curves.items()):
         colour = SERIES[position % len(SERIES)]
-        traces.append(line(*curve.T, name, colour, DASHES[position % len(DASHES)]))
+        traces.append(line_through(curve, name, colour, DASHES[position % len(DASHES)]))
         traces.append(dots([points[name][0]], [points[name][1]], "", colour, 13, line={"color": INK, "width": 1.5}))
     return figure(traces, axis("false-positive rate", UNIT), axis("true-positive rate", UNIT))
 
@@ -96,9 +97,9 @@ def trade_off(table: pd.DataFrame, x: str, y: str) -> Figure:
 
 
 def predicted_against_true(truth: Array, predicted: Array, target: str) -> Figure:
-    ends, look = [truth.min(), truth.max()], {"colour": SERIES[0], "size": 5, "opacity": 0.45}
-    fit = [dots(truth, predicted, **look), line(ends, ends, "", MUTED, "dash")]
-    residuals = [dots(predicted, truth - predicted, **look)]
+    ends = [truth.min(), truth.max()]
+    fit = [dots(truth, predicted, "", SERIES[0], 5, opacity=0.45), line(ends, ends, "", MUTED, "dash")]
+    residuals = [dots(predicted, truth - predicted, "", SERIES[0], 5, opacity=0.45)]
     parts = {
         "Predicted against true": figure(fit, f"true {target}", f"predicted {target}"),
         "Residuals": figure(residuals, f"predicted {target}", "true − predicted"),

@@ -8,7 +8,18 @@ import numpy as np
 
 from lincore.base import Array
 from lincore.figures import theme
-from lincore.figures.charts import axis, colour_bar, dots, figure, heat, line, note, side_by_side, star
+from lincore.figures.charts import (
+    axis,
+    colour_bar,
+    dots,
+    dots_at,
+    figure,
+    heat,
+    line_through,
+    note,
+    side_by_side,
+    star,
+)
 from lincore.figures.images import thumbnail
 from lincore.figures.theme import Figure, Trace, class_colour
 from lincore.methods.lattice import LinearityMap
@@ -16,7 +27,7 @@ from lincore.methods.planes import Plane
 from lincore.words import number
 
 HEIGHT = 450
-SILENT = {"hoverinfo": "skip", "hovertemplate": None}
+SILENT: Trace = {"hoverinfo": "skip", "hovertemplate": None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +106,10 @@ def boundary_layers(boundaries: Array, *, on_dark: bool = True, width: float = 1
     if len(boundaries) == 0:
         return []
     if not on_dark:
-        return [line(*boundaries.T, "boundary", theme.MUTED, width=width, **SILENT)]
+        return [line_through(boundaries, "boundary", theme.MUTED, width=width, **SILENT)]
     # Pale with a dark edge, to show on both ends of the ramp.
-    edge = line(*boundaries.T, colour="rgba(16,10,38,0.55)", width=width + 1.6, **SILENT)
-    return [edge, line(*boundaries.T, "boundary", "#b9c4d0", width=width, **SILENT)]
+    edge = line_through(boundaries, colour="rgba(16,10,38,0.55)", width=width + 1.6, **SILENT)
+    return [edge, line_through(boundaries, "boundary", "#b9c4d0", width=width, **SILENT)]
 
 
 def point_layers(points: Points, *, clickable: bool = True) -> list[Trace]:
@@ -108,8 +119,8 @@ def point_layers(points: Points, *, clickable: bool = True) -> list[Trace]:
         name, colour = (points.classes[label], class_colour(label)) if points.classes else ("test rows", "#cfd6de")
         hover = {"customdata": points.numbers[own], "hovertemplate": "test sample %{customdata}<extra></extra>"}
         layers.append(
-            dots(
-                *points.places[own].T,
+            dots_at(
+                points.places[own],
                 name if len(points.classes) <= len(theme.CLASSES) else "",
                 colour,
                 size,
@@ -121,7 +132,7 @@ def point_layers(points: Points, *, clickable: bool = True) -> list[Trace]:
     if points.wrong.any():
         fade = (0.25 + 0.75 * points.nearness[points.wrong]).round(2)
         ring = {"symbol": "circle-open", "line": {"width": 1.5}, "opacity": fade}
-        layers.append(dots(*points.places[points.wrong].T, "mistake", "#ff5147", size + 6, SILENT, **ring))
+        layers.append(dots_at(points.places[points.wrong], "mistake", "#ff5147", size + 6, SILENT, **ring))
     return layers
 
 
@@ -143,14 +154,14 @@ def corner_images(plane: Plane, images: Array, names: list[str]) -> dict[str, An
 
 def box(centre: Array, reach: Array, name: str, colour: str, dash: str = "solid") -> Trace:
     corners = centre + reach * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-    return line(*corners.T, name, colour, dash, 2, **SILENT)
+    return line_through(corners, name, colour, dash, 2, **SILENT)
 
 
 def ellipses(centre: Array, spread: Array, name: str, multiples: tuple[int, ...] = (1, 2)) -> Trace:
     angles = np.append(np.linspace(0, 2 * np.pi, 61), np.nan)
     ring = spread * np.column_stack([np.cos(angles), np.sin(angles)])
-    return line(
-        *(centre + np.concatenate([times * ring for times in multiples])).T, name, "#d9b84a", "dash", 2, **SILENT
+    return line_through(
+        centre + np.concatenate([times * ring for times in multiples]), name, "#d9b84a", "dash", 2, **SILENT
     )
 
 
@@ -158,7 +169,7 @@ def moves(starts: Array, ends: Array, name: str, width: float) -> Trace:
     """An arrow from each start to its end."""
     path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
     heads = {"symbol": "arrow", "angleref": "previous", "size": np.tile([0, 6 + 2.5 * width, 0], len(starts))}
-    return line(*path.T, name, width=width, mode="lines+markers", marker=heads, **SILENT)
+    return line_through(path, name, width=width, mode="lines+markers", marker=heads, **SILENT)
 
 
 def marked(place: Array, name: str) -> list[Trace]:
@@ -198,7 +209,7 @@ def play(plane: Plane, maps: Mapping[float, LinearityMap], colours: Colours, ove
     button = {"type": "buttons", "buttons": [go_to(None, 350) | {"label": "▶ Play"}], "showactive": False}
     place = {"x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 75}, "bgcolor": "#f4f4f4"}
     first = bend_layers(plane, next(iter(maps.values())), colours)
-    controls = {"sliders": [slider], "updatemenus": [button | place | {"font": {"color": "#000000"}}]}
+    controls: dict[str, Any] = {"sliders": [slider], "updatemenus": [button | place | {"font": {"color": "#000000"}}]}
     return on_plane(plane, first + over, coloraxis=colours.bar(), height=580, **controls) | {"frames": frames}
 
 

@@ -38,7 +38,7 @@ def table_game(predict_fn: Predict, x: Any, background: Any, class_index: int | 
             means[part] = outputs(mixed.reshape(-1, len(sample)))[:, chosen].reshape(-1, len(rows)).mean(axis=1)
         return means
 
-    return Game(columns.names, value, ~same(rows, sample).all(axis=0), len(rows), chosen)
+    return Game(columns.names, value, np.any(~same(rows, sample), axis=0), len(rows), chosen)
 
 
 def superpixels(image: Array) -> tuple[Array, Array]:

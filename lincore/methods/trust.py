@@ -20,7 +20,8 @@ def bend_and_fit_error(
     model: Outputs, x: Array, neighbourhood: Neighbourhood, nb_samples: int, agg: str, random_state: int = 0
 ) -> pd.DataFrame:
     """L and the fit's error for each row, on the same neighbours and the same outputs."""
-    mixing, rows = Mixing.checked(agg, nb_samples), []
+    mixing = Mixing.checked(agg, nb_samples)
+    rows: list[tuple[float, float]] = []
     for part, neighbours in neighbourhood.around(x, nb_samples, generator(random_state, "linearity")):
         anatomy = dissect(model, x[part], neighbours, mixing)
         errors = map(fit_error, anatomy.neighbours, anatomy.at_neighbours)

@@ -66,7 +66,10 @@ def _attack_sample(run: Experiment, settings: Settings) -> tuple[Attacker, Attac
     before, after = (f"{run.data.classes[found.argmax()]} ({percent(found.max())})" for found in outputs)
     verb = "stays with" if outputs[0].argmax() == outputs[1].argmax() else "changes to"
     truth = run.data.classes[run.data.y_test[settings.sample]]
-    said = f"For sample {settings.sample} (truly {truth}) the model says {before}. After {NAMES[settings.attack]} it {verb} {after}."
+    said = (
+        f"For sample {settings.sample} (truly {truth}) the model says {before}. After {NAMES[settings.attack]} "
+        f"it {verb} {after}."
+    )
     return attacker, result, outputs, sentences(said, attacker.note)
 
 
@@ -133,7 +136,8 @@ def attack_curve(run: Experiment, settings: Settings) -> View:
     table = pd.DataFrame(curves, pd.Index(budgets, name="budget"))
     attacked, noisy = table.loc[settings.budget]
     found = (
-        f"At a budget of {settings.budget:g}, accuracy goes from {percent(table.iloc[0, 0])} to {percent(attacked)} under "
+        f"At a budget of {settings.budget:g}, accuracy goes from {percent(table.iloc[0, 0])} to {percent(attacked)} "
+        "under "
         f"{NAMES[settings.attack]}, and to {percent(noisy)} under noise of the same size."
     )
     figure = charts.lines(
@@ -159,7 +163,8 @@ def attack_transfer(run: Experiment, settings: Settings) -> View:
     source = "MLP" if attacker.note else run.spec.kind.title.removesuffix(" (pre-trained)")
     rest = table.drop(source)
     caption = (
-        f"Made on {source}, the attack harms {(rest['attacked'] < rest['noise']).sum()} of the {len(rest)} other models more than noise does. "
+        f"Made on {source}, the attack harms {(rest['attacked'] < rest['noise']).sum()} of the {len(rest)} other "
+        "models more than noise does. "
         f"Their mean accuracy goes from {percent(rest['clean'].mean())} to {percent(rest['attacked'].mean())}. {used}"
     )
     return View(charts.bars(table, "accuracy", shares=True), table, caption)
@@ -216,6 +221,9 @@ def adversarial_training(run: Experiment, settings: Settings) -> View:
         pd.Index(budgets, name="budget"),
     )
     attacked, clean = (" to ".join(map(percent, table.loc[budget])) for budget in (settings.budget, 0))
-    caption = f"Under {NAMES[settings.attack]} at {settings.budget:g}, accuracy goes from {attacked}. On clean rows it goes from {clean}. {used}"
+    caption = (
+        f"Under {NAMES[settings.attack]} at {settings.budget:g}, accuracy goes from {attacked}. On clean rows it "
+        f"goes from {clean}. {used}"
+    )
     up = charts.axis("accuracy", charts.SHARE, range=[-0.03, 1.03])
     return View(charts.lines(table, _budget_axis(settings), up, mark=settings.budget), table, caption)

@@ -130,7 +130,7 @@ def anatomy(run: Experiment, settings: Settings) -> View:
 @panel("neighbourhoods", "Which neighbours, mixed how?", "linearity", *POINT, *MEASURE)
 def neighbourhoods(run: Experiment, settings: Settings) -> View:
     """`grid` moves each feature by whole steps, so its neighbours fill a box. `knn` takes real training rows, which may
-    be far away where data is thin. `pairwise` mixes x with each neighbour; `global` mixes all of them into one point."""
+    be far away where data is thin. `pairwise` mixes x with each neighbour; `global` mixes them all into one point."""
     scene, measure = Scene.of(run, settings), Measure.of(settings)
     table, parts = pd.DataFrame(0.0, pd.Index(METHODS, name="method"), list(AGGREGATIONS)), {}
     for method in METHODS:
@@ -175,7 +175,7 @@ def epsilon_slope(run: Experiment, settings: Settings) -> View:
     )
     bends = table.to_numpy().any()
     shown, up = (table.where(table > 0), charts.axis("L (zeros are not drawn)", charts.LOG)) if bends else (table, "L")
-    return View(charts.lines(shown, charts.axis("L epsilon", charts.LOG, dtick=1), up), table, caption, **slopes)
+    return View(charts.lines(shown, charts.axis("L epsilon", charts.LOG, dtick=1), up), table, caption, "", **slopes)
 
 
 @panel("sampling-noise", "How many samples are enough?", "linearity", *POINT, *MEASURE[:3], *MEASURE[4:])
@@ -195,6 +195,9 @@ def sampling_noise(run: Experiment, settings: Settings) -> View:
     caption = sentences(
         f"The exact L here is {number(exact)}.",
         exact
-        and f"Ten samples typically miss it by {percent(errors[10] / exact)}, and 200 by {percent(errors[200] / exact)}.",
+        and (
+            f"Ten samples typically miss it by {percent(errors[10] / exact)}, and 200 by "
+            f"{percent(errors[200] / exact)}."
+        ),
     )
     return View(figures.noise(estimates, exact), table, caption)

@@ -67,7 +67,8 @@ def model_ranking(run: Experiment, settings: Settings) -> View:
     floored, best = list(table.index[table["share at the floor"] > 0.05]), table[score].idxmax()
     caption = sentences(
         f"{table.index[0]} bends most (mean L {number(table['mean L'].iloc[0])}) and scores",
-        f"{score_text(run, table[score].iloc[0])}; the best {run.metric} is {best}'s {score_text(run, table[score].max())}.",
+        f"{score_text(run, table[score].iloc[0])}; the best {run.metric} is {best}'s "
+        f"{score_text(run, table[score].max())}.",
         floored and f"For {listing(floored)}, the probability floor and not the model sets much of L's size.",
     )
     if run.data.classes and measure.scale != "probability":
@@ -105,7 +106,8 @@ def hyperparameter_sweep(run: Experiment, settings: Settings) -> View:
         f"Mean L is largest at {knob.name} = {table['mean L'].idxmax():g}" if np.any(table["mean L"]) else "L stays 0"
     )
     caption = (
-        f"{most}. The test {run.metric} is best at {table['test'].idxmax():g} ({score_text(run, table['test'].max())}), "
+        f"{most}. The test {run.metric} is best at {table['test'].idxmax():g} "
+        f"({score_text(run, table['test'].max())}), "
         f"and training is furthest ahead of it at {gaps.idxmax():g}. The dotted line is the sidebar's value."
     )
     return View(charts.side_by_side({"Bending": bends, "Fitting": scores}), table, caption)

@@ -40,8 +40,10 @@ def compas_rates(run: Experiment, settings: Settings) -> View:
     error rates force unequal precision (Chouldechova, 2017). Try to close all three gaps with the sliders."""
     rates = decile_rates({race: settings[name] for race, name in CUTS.items()})
     caption = (
-        f"African-American against Caucasian defendants: of those not charged again, {_both(rates, 'fpr')} were rated high risk; of those "
-        f"charged again, {_both(rates, 'fnr')} were rated low. Precision is {_both(rates, 'precision')}, and the base rates are {_both(rates, 'base_rate')}. "
+        f"African-American against Caucasian defendants: of those not charged again, {_both(rates, 'fpr')} were "
+        "rated high risk; of those "
+        f"charged again, {_both(rates, 'fnr')} were rated low. Precision is {_both(rates, 'precision')}, and the "
+        f"base rates are {_both(rates, 'base_rate')}. "
         "Positive means a new charge within two years, which is not the same as a new crime."
     )
     figure = judging.rates_by_group({"": rates}, ("fpr", "fnr", "precision", "accuracy"), ROWS)
@@ -63,7 +65,8 @@ def compas_calibration(run: Experiment, settings: Settings) -> View:
     first, second = (table.loc[race] for race in CUTS)
     overlapping = ((first["low"] <= second["high"]) & (second["low"] <= first["high"])).sum()
     caption = (
-        f"At the same score, the two groups' rates of a new charge differ by {points((first['observed'] - second['observed']).abs().mean())} "
+        "At the same score, the two groups' rates of a new charge differ by "
+        f"{points((first['observed'] - second['observed']).abs().mean())} "
         f"on average, and their intervals overlap at {overlapping} of the {len(first)} scores."
     )
     figure = judging.calibration_curves(
@@ -80,7 +83,8 @@ def compas_without_race(run: Experiment, settings: Settings) -> View:
     before, after = compas_model(compas_counts("profiles"), run.seed)
     right = [percent(rates.accuracy) for rates in (before, after)]
     caption = (
-        f"Without race, false-positive rates are still {_both(before, 'fpr')} and false-negative rates {_both(before, 'fnr')}. After correction they "
+        f"Without race, false-positive rates are still {_both(before, 'fpr')} and false-negative rates "
+        f"{_both(before, 'fnr')}. After correction they "
         f"are {_both(after, 'fpr')} and {_both(after, 'fnr')}, and accuracy goes from {right[0]} to {right[1]}."
     )
     pair = {"without race": before, "with equalised odds": after}

@@ -60,10 +60,14 @@ def fairness_rates(run: Experiment, settings: Settings) -> View:
     values = rates.by_group[worst]
     overlap = rates.gaps[worst] > 0 and low[worst][values.idxmax()] <= high[worst][values.idxmin()]
     caption = sentences(
-        f"For {settings.positive}, by {word}s of {settings.slice_by}, the largest gap in errors: {gap_text(rates, worst)}.",
+        f"For {settings.positive}, by {word}s of {settings.slice_by}, the largest gap in errors: "
+        f"{gap_text(rates, worst)}.",
         overlap and "Their intervals overlap, so this may be chance.",
         rates.gaps["base_rate"] > 0
-        and f"Selection rates differ by {points(rates.gaps['selection_rate'])}, and base rates by {points(rates.gaps['base_rate'])}.",
+        and (
+            f"Selection rates differ by {points(rates.gaps['selection_rate'])}, and base rates by "
+            f"{points(rates.gaps['base_rate'])}."
+        ),
     )
     figure = judging.rates_by_group({"": rates}, MAIN_RATES, settings.slice_by)
     return View(figure, rates.to_frame(), caption, **rates.gaps.add_suffix("_gap"))
@@ -89,7 +93,8 @@ def group_errors(run: Experiment, settings: Settings) -> View:
         table.set_axis([f"{name}\n{count:,} rows" for name, count in table["count"].items()]),
     )
     caption = (
-        f"By {word}s of {settings.slice_by}, the mean absolute error runs from {number(sizes.min())} ({sizes.idxmin()}) "
+        f"By {word}s of {settings.slice_by}, the mean absolute error runs from {number(sizes.min())} "
+        f"({sizes.idxmin()}) "
         f"to {number(sizes.max())} ({sizes.idxmax()}), on held-out rows."
     )
     return View(
@@ -117,7 +122,8 @@ def group_matrices(run: Experiment, settings: Settings) -> View:
         for group, row in rates.counts.iterrows()
     }
     caption = (
-        f"Yes means {settings.positive}. The smallest {word}, {sizes.idxmin()}, has {sizes.min():,} held-out rows. Together the "
+        f"Yes means {settings.positive}. The smallest {word}, {sizes.idxmin()}, has {sizes.min():,} held-out rows. "
+        "Together the "
         f"{word}s hold {rates.counts['fp'].sum():,} false positives and {rates.counts['fn'].sum():,} false negatives."
     )
     return View(
@@ -139,7 +145,8 @@ def group_roc(run: Experiment, settings: Settings) -> View:
     found = {name: roc(is_positive[groups == name], scores[groups == name]) for name in drawn.index}
     table = drawn[["count", "fpr", "tpr"]].assign(auc=[area for _, area in found.values()])
     caption = sentences(
-        f"The AUC runs from {number(table['auc'].min())} ({table['auc'].idxmin()}) to {number(table['auc'].max())} ({table['auc'].idxmax()}).",
+        f"The AUC runs from {number(table['auc'].min())} ({table['auc'].idxmin()}) to {number(table['auc'].max())} "
+        f"({table['auc'].idxmax()}).",
         len(drawn) < len(rates)
         and f"No curve for {listing(rates.index.difference(drawn.index))}: only one outcome occurs there.",
     )
@@ -161,7 +168,10 @@ def group_calibration(run: Experiment, settings: Settings) -> View:
     """Among the rows that get a score near 70%, about 70% should be positive, in every group. Scores are cut into five
     bands, and whiskers are 95% intervals."""
     table, missed = _calibration(run, settings)
-    caption = f"On average the score misses the observed share by between {points(missed.min())} ({missed.idxmin()}) and {points(missed.max())} ({missed.idxmax()})."
+    caption = (
+        f"On average the score misses the observed share by between {points(missed.min())} ({missed.idxmin()}) "
+        f"and {points(missed.max())} ({missed.idxmax()})."
+    )
     figure = judging.calibration_curves(
         table, f"mean P({settings.positive})", f"share truly {settings.positive}", diagonal=True
     )
@@ -234,10 +244,14 @@ def remedies(run: Experiment, settings: Settings) -> View:
     caption = sentences(
         f"Without a remedy, selection rates differ by {points(before)}.",
         before > 0 and f"Without {settings.slice_by}, the other features keep {dropped / before:.0%} of that gap.",
-        f"The smallest gap is {points(gaps.min())} ({gaps.idxmin()}), where accuracy is {percent(table['accuracy'][gaps.idxmin()])} against {percent(table['accuracy'].iloc[0])}.",
-        f"Fitted for {settings.positive} against the rest, on {tried.rows_used:,} training rows, of which 30% are kept for the thresholds.",
+        f"The smallest gap is {points(gaps.min())} ({gaps.idxmin()}), where accuracy is "
+        f"{percent(table['accuracy'][gaps.idxmin()])} against {percent(table['accuracy'].iloc[0])}.",
+        f"Fitted for {settings.positive} against the rest, on {tried.rows_used:,} training rows, of which 30% are "
+        "kept for the thresholds.",
         tried.refusals
-        and f"Not possible: {listing(REMEDIES[name] for name in tried.refusals)}. {next(iter(tried.refusals.values()))}",
+        and (
+            f"Not possible: {listing(REMEDIES[name] for name in tried.refusals)}. {next(iter(tried.refusals.values()))}"
+        ),
     )
     parts = {
         title: judging.trade_off(table, name, "accuracy")
@@ -259,7 +273,10 @@ def remedy_rates(run: Experiment, settings: Settings) -> View:
     found = "no error rate rises"
     if changes.max() > 0:
         group, rate = changes.idxmax()
-        found = f"the largest rise in errors is for {group}, whose {RATE_NAMES[rate]} goes from {percent(before[rate][group])} to {percent(after[rate][group])}"
+        found = (
+            f"the largest rise in errors is for {group}, whose {RATE_NAMES[rate]} goes from "
+            f"{percent(before[rate][group])} to {percent(after[rate][group])}"
+        )
     figure = judging.rates_by_group(pair, ("selection_rate", "fpr", "fnr", "accuracy"), settings.slice_by)
     return View(
         figure,
@@ -284,7 +301,8 @@ def group_linearity(run: Experiment, settings: Settings) -> View:
     parts = {name: charts.boxes(dict(list(by_group[name])), settings.slice_by, name) for name in table}
     medians = by_group["L"].median()
     caption = (
-        f"The median L runs from {number(medians.min())} ({medians.idxmin()}) to {number(medians.max())} ({medians.idxmax()}). "
+        f"The median L runs from {number(medians.min())} ({medians.idxmin()}) to {number(medians.max())} "
+        f"({medians.idxmax()}). "
         f"For {len(table)} test rows: {measure.describe(data)}."
     )
     summary = by_group.median().add_prefix("median ").assign(count=by_group.size()).rename_axis(word)

@@ -96,7 +96,8 @@ def integrated(run: Experiment, settings: Settings) -> View:
         }
         figure = charts.side_by_side(parts, gap=0.03)
     caption = sentences(
-        f"From the baseline to the sample, {sample.output_name} goes from {number(result.base_value)} to {number(result.prediction)}.",
+        f"From the baseline to the sample, {sample.output_name} goes from {number(result.base_value)} to "
+        f"{number(result.prediction)}.",
         f"The values sum to {number(result.values.sum())}: a completeness error of",
         f"{number(abs(result.completeness_error))} with {settings.steps:g} steps.",
         held,
@@ -122,7 +123,8 @@ def attention(run: Experiment, settings: Settings) -> View:
     parts |= {name: images.overlay(sample.row, relative(table[name].to_numpy()), RELATIVE, segments) for name in others}
     agreement = rank_correlation(table["attention"], table["Shapley"].abs())
     caption = (
-        f"The five most attended of 49 patches get {np.sort(weights)[-5:].sum():.0%} of the attention. Over superpixels, "
+        f"The five most attended of 49 patches get {np.sort(weights)[-5:].sum():.0%} of the attention. Over "
+        "superpixels, "
         f"its rank correlation with the size of the Shapley values for {sample.output_name} is {number(agreement)}."
     )
     return View(charts.side_by_side(parts, gap=0.02, row_height=300), table[["attention", *others]], caption)

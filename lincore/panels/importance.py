@@ -66,7 +66,10 @@ def permutation(run: Experiment, settings: Settings) -> View:
     else:
         order, name = result.mean.sort_values(ascending=False, kind="stable").index[:MOST_BARS], top
         figure = charts.bars(result.mean[order], title, errors=result.std[order])
-    found = f"Shuffling {name} costs most: {number(result.mean[top])} ± {number(result.std[top])} of the {result.metric} of {number(result.baseline)}."
+    found = (
+        f"Shuffling {name} costs most: {number(result.mean[top])} ± {number(result.std[top])} of the "
+        f"{result.metric} of {number(result.baseline)}."
+    )
     caption = sentences(
         found if result.mean[top] > 0 else f"No shuffle lowers the {result.metric}.",
         f"Mean ± standard deviation of {repeats} shuffles, on {rows_note(used, len(data.test), 'held-out rows')}.",
@@ -191,7 +194,7 @@ def _dependence_inputs(run: Experiment, settings: Settings, most: int) -> tuple[
 
 
 def _value(value: object) -> str:
-    return number(value) if isinstance(value, float | np.floating) else str(value)
+    return number(value) if isinstance(value, float) else str(value)
 
 
 @panel(
@@ -207,7 +210,8 @@ def dependence(run: Experiment, settings: Settings) -> View:
     table = pd.DataFrame({"average": average}, pd.Index(result.grid, name=settings.feature))
     caption = (
         f"The average {output} runs from {number(average.min())} (at {_value(result.grid[average.argmin()])}) to "
-        f"{number(average.max())} (at {_value(result.grid[average.argmax()])}). From the first value to the last, single "
+        f"{number(average.max())} (at {_value(result.grid[average.argmax()])}). From the first value to the last, "
+        "single "
         f"rows change by between {number(changes.min())} and {number(changes.max())}. Averaged over {rows}."
     )
     return View(explanations.dependence(result, settings.centred, output), table, caption)
@@ -231,7 +235,8 @@ def dependence_2d(run: Experiment, settings: Settings) -> View:
     )
     figure["layout"]["height"] = max(430, figure["layout"]["height"])
     caption = (
-        f"The average {output} runs from {number(values.min())} to {number(values.max())}. Interaction makes up {share:.0%} of the "
+        f"The average {output} runs from {number(values.min())} to {number(values.max())}. Interaction makes up "
+        f"{share:.0%} of the "
         f"variation over this grid. Averaged over {rows}."
     )
     return View(figure, table, caption)

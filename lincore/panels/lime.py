@@ -42,7 +42,10 @@ def lime(run: Experiment, settings: Settings) -> View:
             else f"Keeping {weights.index[top]}"
         )
         found = sentences(f"{cause} {verb}.", shown_note(len(weights)))
-    quality = f"The local model fits {'well' if fit.score > 0.8 else 'roughly' if fit.score > 0.5 else 'poorly'} (R² {number(fit.score)})."
+    quality = (
+        f"The local model fits {'well' if fit.score > 0.8 else 'roughly' if fit.score > 0.5 else 'poorly'} (R² "
+        f"{number(fit.score)})."
+    )
     caption = sentences(says(run, sample), *((found, quality) if effect else ["No perturbed copy changed that."]))
     return View(with_fit(chart, fit, sample.output_name), table, caption, score=fit.score, intercept=fit.intercept)
 

@@ -96,12 +96,12 @@ def epsilon_play(run: Experiment, settings: Settings) -> View:
         for epsilon in track(by_reach.values())
     }
     table = pd.DataFrame(
-        {"reach in steps": list(by_reach)}
-        | {
-            f"{name} L": [find(result.values) for result in results.values()]
-            for name, find in [("mean", np.mean), ("largest", np.max)]
-        },
-        index=pd.Index(results, name="epsilon"),
+        [
+            (reach, found.values.mean(), found.values.max())
+            for reach, found in zip(by_reach, results.values(), strict=True)
+        ],
+        pd.Index(results, name="epsilon"),
+        ["reach in steps", "mean L", "largest L"],
     )
     first, last = table["mean L"].iloc[[0, -1]]
     caption = (

@@ -71,7 +71,10 @@ class Measure:
         if self.method == "knn":
             return f"{self.agg} L on the {self.samples} nearest training rows"
         moved = "pixel" if data.is_image else "numeric feature"
-        return f"{self.agg} L on {self.samples} neighbours, each {moved} moving up to {self.reach / self.res:.1%} of its range"
+        return (
+            f"{self.agg} L on {self.samples} neighbours, each {moved} moving up to {self.reach / self.res:.1%} "
+            "of its range"
+        )
 
 
 def without_rounding(values: Array, data: Dataset) -> Array:

@@ -84,8 +84,8 @@ def logit_estimates(run: Experiment, settings: Settings) -> View:
         charts.line([0, table["true logits"].max()], [0, table["true logits"].max()], "equal", theme.MUTED, "dash")
     ]
     for position, name in enumerate(ESTIMATES[1:]):
-        look = {"opacity": 0.6, "symbol": theme.SYMBOLS[position]}
-        traces.append(charts.dots(table["true logits"], table[name], name, theme.SERIES[position], 6, **look))
+        colour, symbol = theme.SERIES[position], theme.SYMBOLS[position]
+        traces.append(charts.dots(table["true logits"], table[name], name, colour, 6, opacity=0.6, symbol=symbol))
     means = table.mean().map(number)
     caption = (
         f"The true logits have L = {means['true logits']}, or {means[ESTIMATES[0]]} once centred. From probabilities "
@@ -104,7 +104,10 @@ def layer_class(run: Experiment, settings: Settings) -> View:
     means = table.iloc[:, : -len(ESTIMATES)].groupby(run.data.y_test[:IMAGES]).mean().T
     means = means.set_axis(pd.Index(run.data.classes, name="true class"), axis=1).rename_axis("layer")
     last = means.iloc[-1]
-    caption = f"In the logits, {last.idxmax()} has the largest value ({number(last.max())}) and {last.idxmin()} the smallest ({number(last.min())}). {method}"
+    caption = (
+        f"In the logits, {last.idxmax()} has the largest value ({number(last.max())}) and {last.idxmin()} the "
+        f"smallest ({number(last.min())}). {method}"
+    )
     return View(charts.matrix(means, _title(settings), theme.BEND), means, caption)
 
 
@@ -125,7 +128,10 @@ def class_linearity(run: Experiment, settings: Settings) -> View:
     table, method = _black_box(run, settings)
     groups = {name: table["L"][table["true class"] == name] for name in run.data.classes}
     medians = table.groupby("true class")["L"].median()
-    found = f"The median L runs from {number(medians.min())} ({medians.idxmin()}) to {number(medians.max())} ({medians.idxmax()})."
+    found = (
+        f"The median L runs from {number(medians.min())} ({medians.idxmin()}) to {number(medians.max())} "
+        f"({medians.idxmax()})."
+    )
     figure = charts.boxes(groups, "true class", "L", theme.CLASSES)
     return View(figure, table, sentences(found if medians.any() else "The median L is 0 in every class.", method))
 
@@ -138,7 +144,10 @@ def extreme_images(run: Experiment, settings: Settings) -> View:
     shown = pd.concat([ranked.head(6), ranked.tail(6)[::-1]])
     labels = [f"{row['true class']}\nL = {number(row['L'])}" for _, row in shown.iterrows()]
     wrong = (shown["true class"] != shown["predicted"]).to_numpy()
-    found = f"The model is wrong on {wrong[:6].sum()} of the six least linear (top) and {wrong[6:].sum()} of the six most linear."
+    found = (
+        f"The model is wrong on {wrong[:6].sum()} of the six least linear (top) and {wrong[6:].sum()} of the six "
+        "most linear."
+    )
     figure = images.gallery(run.data.test[shown.index], labels, 6, shown.index)
     return View(
         figure,
@@ -171,7 +180,10 @@ def image_blend(run: Experiment, settings: Settings) -> View:
         {name: outputs[:, column], "chord": chords[:, column], "gap": gaps, "predicted": said},
         pd.Index(along, name="share"),
     )
-    caption = f"At {settings.blend:.0%} the model says {said[at]}, and its outputs are {number(gaps[at])} away from the straight line. The largest gap on the way is {number(gaps.max())}."
+    caption = (
+        f"At {settings.blend:.0%} the model says {said[at]}, and its outputs are {number(gaps[at])} away from "
+        f"the straight line. The largest gap on the way is {number(gaps.max())}."
+    )
     return View(charts.side_by_side({"The images": strip, "The output": chart}), table, caption)
 
 
@@ -196,7 +208,8 @@ def class_pairs(run: Experiment, settings: Settings) -> View:
     right = charts.own_colours(charts.matrix(counts.mask(np.eye(len(bends), dtype=bool)), "mistakes"))
     most, worst = table.loc[table["L"].idxmax()], table.loc[table["confusions"].idxmax()]
     caption = sentences(
-        f"Over the {len(table)} pairs of classes, the rank correlation between L and confusions is {number(correlation)}.",
+        f"Over the {len(table)} pairs of classes, the rank correlation between L and confusions is "
+        f"{number(correlation)}.",
         bends.any()
         and f"L is largest between {most['class']} and {most['other class']} ({PAIRS} pairs of images a cell).",
         f"The most confused are {worst['class']} and {worst['other class']}.",

@@ -39,7 +39,7 @@ def _pick_cell(run: Experiment, settings: Settings, click: Click) -> Mapping[str
 @panel("confusion-matrix", "Which classes does it confuse?", "overview", "shares", on_click=_pick_cell)
 def confusion_matrix(run: Experiment, settings: Settings) -> View:
     """Rows are the truth and columns the prediction, on rows that the model never saw. Accuracy is the diagonal's share
-    of everything. Balanced accuracy averages each row's share instead, so a rare class counts as much as a common one."""
+    of everything. Balanced accuracy averages each row's share instead, so rare classes count as much as common."""
     data = run.data
     require_classes(data, "A confusion matrix")
     counts = scores.confusion(data.y_test, run.predicted, data.classes)
@@ -49,7 +49,8 @@ def confusion_matrix(run: Experiment, settings: Settings) -> View:
     )
     table = counts.div(counts.sum(axis=1).replace(0, np.nan), axis=0) if settings.shares else counts
     caption = sentences(
-        f"On {len(data.test):,} held-out rows, accuracy is {percent(found['accuracy'])} and balanced accuracy {percent(found['balanced accuracy'])}.",
+        f"On {len(data.test):,} held-out rows, accuracy is {percent(found['accuracy'])} and balanced accuracy "
+        f"{percent(found['balanced accuracy'])}.",
         "The commonest mistake takes {} for {} ({:,}×).".format(*mistakes.idxmax(), mistakes.max())
         if mistakes.any()
         else "There is no mistake.",
@@ -103,7 +104,8 @@ def threshold(run: Experiment, settings: Settings) -> View:
         "Decisions": matrix,
     }
     caption = sentences(
-        f"At {settings.threshold:g} the model finds {percent(rates[1])} of {name} (recall) and flags {percent(rates[0])} of the rest.",
+        f"At {settings.threshold:g} the model finds {percent(rates[1])} of {name} (recall) and flags "
+        f"{percent(rates[0])} of the rest.",
         f"Its precision is {percent(tp / (tp + fp))}." if tp + fp else "It selects nobody, so precision is undefined.",
         f"The AUC, {number(area)}, does not depend on the threshold.",
     )
@@ -122,7 +124,8 @@ def class_imbalance(run: Experiment, settings: Settings) -> View:
     )
     accuracy, balanced = table.loc["accuracy"].map(percent), table.loc["balanced accuracy"].map(percent)
     caption = (
-        f"With {percent(settings.prevalence)} {settings.positive}, always saying no has an accuracy of {accuracy.iloc[1]} against the model's "
+        f"With {percent(settings.prevalence)} {settings.positive}, always saying no has an accuracy of "
+        f"{accuracy.iloc[1]} against the model's "
         f"{accuracy.iloc[0]}. Balanced accuracy gives {balanced.iloc[1]} against {balanced.iloc[0]}."
     )
     return View(charts.bars(table, "score", shares=True), table.rename_axis("measure"), caption)
@@ -163,7 +166,10 @@ def mistakes(run: Experiment, settings: Settings) -> View:
         )
         figure["data"][0]["customdata"] = shown.index
         table = pd.concat([table, data.columns.decode(data.test[table.index]).set_axis(table.index)], axis=1)
-    caption = f"Test rows: {len(table):,} {what}. The most confident is sample {shown.index[0]}, at {percent(shown['confidence'].iloc[0])}."
+    caption = (
+        f"Test rows: {len(table):,} {what}. The most confident is sample {shown.index[0]}, at "
+        f"{percent(shown['confidence'].iloc[0])}."
+    )
     return View(figure, table, caption)
 
 
@@ -183,7 +189,8 @@ def regression_fit(run: Experiment, settings: Settings) -> View:
         "test sample"
     )
     caption = sentences(
-        f"On {len(truth):,} held-out rows, R² is {number(found['R²'])} and the mean absolute error {number(found['mean absolute error'])}.",
+        f"On {len(truth):,} held-out rows, R² is {number(found['R²'])} and the mean absolute error "
+        f"{number(found['mean absolute error'])}.",
         (settings.outliers or settings.rescale != 1)
         and f"That is with {percent(settings.outliers)} outliers and predictions × {settings.rescale:g}.",
         len(shown) < len(truth) and f"The figure draws {len(shown):,} of them.",
@@ -228,7 +235,8 @@ def robustness(run: Experiment, settings: Settings) -> View:
     found = [run.score(np.clip(rows + level * noise, *bounds), data.y_test[chosen]) for level in track(levels)]
     table = pd.DataFrame({run.metric: found}, pd.Index(levels, name="noise"))
     caption = (
-        f"The {run.metric} goes from {score_text(run, found[0])} to {score_text(run, found[3])} with noise of 10% of each range, and to "
+        f"The {run.metric} goes from {score_text(run, found[0])} to {score_text(run, found[3])} with noise of 10% of "
+        "each range, and to "
         f"{score_text(run, found[-1])} with 50%. On {rows_note(len(np.unique(chosen)), len(data.test))}."
     )
     up = charts.axis(run.metric, charts.SHARE if data.classes else {}, rangemode="tozero")

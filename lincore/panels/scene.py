@@ -129,11 +129,15 @@ class Scene:
 
     def slice_note(self) -> str:
         if self.corners:
-            return "This is the plane through three images, and neighbours stay in it. Other test images lie off it, so they are faded."
+            return (
+                "This is the plane through three images, and neighbours stay in it. Other test images lie off "
+                "it, so they are faded."
+            )
         if not self.is_slice:
             return ""
         return (
-            f"This is a slice: neighbours stay in it, and the other features are held at sample {self.sample}'s values. "
+            f"This is a slice: neighbours stay in it, and the other features are held at sample {self.sample}'s "
+            "values. "
             "Points fade with their distance from it, since their own predictions may differ."
         )
 

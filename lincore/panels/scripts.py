@@ -45,7 +45,10 @@ def _lime(run: Experiment, settings: Settings) -> str:
     options |= {"kernel_width": settings.kernel_width, "ridge": settings.ridge, "random_state": run.seed}
     if run.data.is_image:
         return f"table = {_call('lincore.lime_image', 'model', f'data.X_test[{settings.sample}]', **options)}.weights"
-    return f"table = {_call('lincore.lime_tabular', 'model', f'data.X_test.iloc[{settings.sample}]', 'data.X_train', **options)}.weights"
+    return (
+        "table = "
+        f"{_call('lincore.lime_tabular', 'model', f'data.X_test.iloc[{settings.sample}]', 'data.X_train', **options)}.weights"
+    )
 
 
 def _shapley(run: Experiment, settings: Settings) -> str | None:
@@ -58,7 +61,8 @@ def _shapley(run: Experiment, settings: Settings) -> str | None:
     }
     return (
         f"background = data.X_train.iloc[{background_rows(run.data).tolist()}]\n"
-        f"result = {_call('lincore.shapley_values', 'model', f'data.X_test.iloc[{settings.sample}]', 'background', **options)}\n"
+        "result = "
+        f"{_call('lincore.shapley_values', 'model', f'data.X_test.iloc[{settings.sample}]', 'background', **options)}\n"
         "table = result.values.to_frame().assign(error=result.errors)"
     )
 
@@ -82,7 +86,8 @@ def _dependence(run: Experiment, settings: Settings) -> str | None:
     if len(run.data.test) > 200:
         return None
     index = run.data.classes.index(settings.positive) if run.data.classes else 0
-    return f"table = {_call('lincore.partial_dependence', 'model', 'data.X_test', repr(settings.feature), class_index=index)}.average"
+    call = _call("lincore.partial_dependence", "model", "data.X_test", repr(settings.feature), class_index=index)
+    return f"table = {call}.average"
 
 
 # Where one public function does a panel's whole job, the script calls it. Other scripts draw the panel.
@@ -110,5 +115,8 @@ def script(panel: Panel, settings: Settings) -> str:
         body = f"view = {_call('lincore.draw_panel', repr(panel.name), **arguments(names))}\ntable = view.table"
     else:
         shared = tuple(name for name in names if name not in panel.reads)
-        body = f"run = {_call('lincore.load_experiment', **arguments(shared))}\ndata, model = run.data, run.model\n{recipe}"
+        body = (
+            f"run = {_call('lincore.load_experiment', **arguments(shared))}\ndata, model = run.data, "
+            f"run.model\n{recipe}"
+        )
     return f"import lincore\n\n{body}\nprint(table)\n"

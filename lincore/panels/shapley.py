@@ -88,11 +88,15 @@ def shapley_values(run: Experiment, settings: Settings) -> View:
         figure = charts.side_by_side({"Step by step": figure, "On the image": picture}, gap=0.03)
     budget = f"the budget of {shapley_budget(data):,} model rows"
     caption = sentences(
-        f"The output, {sample.output_name}, goes from {number(result.base_value)} ({base}) to {number(result.prediction)}.",
+        f"The output, {sample.output_name}, goes from {number(result.base_value)} ({base}) to "
+        f"{number(result.prediction)}.",
         table["value"].any() and f"The largest step, {number(shown['value'].iloc[0])}, is {shown.index[0]}.",
         f"The values are exact: all coalitions fit {budget}."
         if result.orders is None
-        else f"All coalitions would pass {budget}, so {result.orders} orders were sampled; whiskers are one standard error.",
+        else (
+            f"All coalitions would pass {budget}, so {result.orders} orders were sampled; whiskers are one "
+            "standard error."
+        ),
     )
     return View(figure, table, caption, base_value=result.base_value, prediction=result.prediction)
 
@@ -125,7 +129,8 @@ def lime_to_shap(run: Experiment, settings: Settings) -> View:
         "They land on the Shapley values."
         if distance < 1e-9
         else f"They miss the Shapley values by up to {number(distance)}.",
-        f"They sum to {number(weights.sum())}; the prediction minus the base value is {number(target.prediction - target.base_value)}.",
+        f"They sum to {number(weights.sum())}; the prediction minus the base value is "
+        f"{number(target.prediction - target.base_value)}.",
         stage == 3 and target.orders and "Both are sampled here, and what is left is sampling error.",
         shown_note(len(table)),
     )

@@ -64,7 +64,8 @@ def methods_compared(run: Experiment, settings: Settings) -> View:
     parts = {"Contributions": charts.bars(table.iloc[order], f"added to {sample.output_name}"), "Slopes": right}
     caption = sentences(
         agreed,
-        f"For {opposed} of the {lime.is_slope.sum()} numeric features, LIME's slope and the Shapley value have opposite signs.",
+        f"For {opposed} of the {lime.is_slope.sum()} numeric features, LIME's slope and the Shapley value have "
+        "opposite signs.",
         len(table) > 6 and f"The six largest of {len(table)} are drawn.",
     )
     return View(
@@ -174,7 +175,8 @@ def explanation_trust(run: Experiment, settings: Settings) -> View:
         f"same {measure.samples} neighbours, and {number(wide)} with standard LIME's."
         if table["L"].any()
         else f"L is 0 at all {len(table)} test samples, so there is nothing to correlate.",
-        f"At {sample.name}, L is {number(table['L'].iloc[0])}: larger than at {(table['L'] < table['L'].iloc[0]).sum()} of the others.",
+        f"At {sample.name}, L is {number(table['L'].iloc[0])}: larger than at "
+        f"{(table['L'] < table['L'].iloc[0]).sum()} of the others.",
     )
     return View(charts.side_by_side(parts), table, caption, same=same, wide=wide)
 

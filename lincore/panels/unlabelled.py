@@ -28,7 +28,8 @@ def _inputs(data: Dataset) -> tuple[Array, Array, Array]:
 
 
 def _used(data: Dataset) -> str:
-    return f"On {rows_note(min(ROWS, len(data.train)), len(data.train), 'training rows')}{', standardised' * (not data.is_image)}."
+    used = rows_note(min(ROWS, len(data.train)), len(data.train), "training rows")
+    return f"On {used}{', standardised' * (not data.is_image)}."
 
 
 @cached
@@ -46,8 +47,10 @@ def silhouette(run: Experiment, settings: Settings) -> View:
     found = _clusters(run.data, settings.clusters, run.seed)
     table = pd.Series(found.silhouettes).groupby(found.labels + 1).agg(["size", "mean"]).rename_axis("cluster")
     caption = (
-        f"With k = {settings.clusters} the mean silhouette is {number(found.silhouettes.mean())} (dotted); random clusters of the same sizes get "
-        f"{number(found.random_silhouette)}. {percent((found.silhouettes < 0).mean())} of rows are nearer another cluster. {_used(run.data)}"
+        f"With k = {settings.clusters} the mean silhouette is {number(found.silhouettes.mean())} (dotted); random "
+        "clusters of the same sizes get "
+        f"{number(found.random_silhouette)}. {percent((found.silhouettes < 0).mean())} of rows are nearer another "
+        f"cluster. {_used(run.data)}"
     )
     return View(judging.silhouettes(found.labels, found.silhouettes), table, caption, score=found.silhouettes.mean())
 
@@ -55,7 +58,7 @@ def silhouette(run: Experiment, settings: Settings) -> View:
 @panel("cluster-agreement", "Do the clusters match the classes?", "unlabelled", "clusters", needs="data")
 def cluster_agreement(run: Experiment, settings: Settings) -> View:
     """The Rand index counts the pairs of rows on which clusters and classes agree; mutual information measures how much
-    one tells of the other. Both reward chance, more so as k grows. Their adjusted forms give random clusters about 0."""
+    one tells of the other. Both reward chance, more so as k grows. Adjusted, they give random clusters about 0."""
     require_classes(run.data, "Comparing clusters with the truth")
     classes = run.data.y_train[some_rows(len(run.data.train), ROWS)]
     table = _clusters(run.data, settings.clusters, run.seed).agreement(classes).rename_axis("measure")
@@ -102,7 +105,10 @@ def pca_reconstruction(run: Experiment, settings: Settings) -> View:
     rebuilt = _components(data).rebuild(test, settings.components)
     errors = ((test - rebuilt) ** 2).mean(axis=1)
     table = pd.DataFrame({"mean squared error": errors}).rename_axis("sample")
-    caption = f"With {settings.components} components, these {len(test)} held-out samples are rebuilt with a mean squared error of {number(errors.mean())}."
+    caption = (
+        f"With {settings.components} components, these {len(test)} held-out samples are rebuilt with a mean "
+        f"squared error of {number(errors.mean())}."
+    )
     if data.is_image:
         labels = ["original\n"] * 5 + [f"rebuilt\nerror {number(error)}" for error in errors]
         return View(images.gallery(np.vstack([test, rebuilt]), labels, 5), table, caption)
@@ -111,8 +117,8 @@ def pca_reconstruction(run: Experiment, settings: Settings) -> View:
     names = Encoder.fit(data.columns, data.train[some_rows(len(data.train), ROWS)]).labels(data.columns)
     links = np.stack([test[:, :2], rebuilt[:, :2], np.full((len(test), 2), np.nan)], axis=1).reshape(-1, 2)
     traces = [
-        charts.line(*links.T, colour=theme.FAINT, width=1.5),
-        charts.dots(*test[:, :2].T, "original", theme.SERIES[0]),
-        charts.dots(*rebuilt[:, :2].T, "rebuilt", theme.SERIES[1], symbol="diamond"),
+        charts.line_through(links, colour=theme.FAINT, width=1.5),
+        charts.dots_at(test[:, :2], "original", theme.SERIES[0]),
+        charts.dots_at(rebuilt[:, :2], "rebuilt", theme.SERIES[1], symbol="diamond"),
     ]
-    return View(charts.figure(traces, *(f"{name}, standardised" for name in names[:2])), table, caption)
+    return View(charts.figure(traces, f"{names[0]}, standardised", f"{names[1]}, standardised"), table, caption)

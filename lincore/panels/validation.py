@@ -60,7 +60,8 @@ def validation_splits(run: Experiment, settings: Settings) -> View:
     unseen = data.classes and sum(not set(data.y_train[held]) <= set(data.y_train[fitting]) for fitting, held in splits)
     leaks = data.in_time_order and any(fitting.max() > held.min() for fitting, held in splits)
     caption = sentences(
-        f"The mean validation {run.metric} is {score_text(run, found.mean())}; on the test rows it is {score_text(run, run.test_score)}.",
+        f"The mean validation {run.metric} is {score_text(run, found.mean())}; on the test rows it is "
+        f"{score_text(run, run.test_score)}.",
         unseen and f"In {unseen} of {len(splits)} folds, the model is scored on a class that it never saw.",
         leaks and "These rows are in time order, so this scheme fits on the future to predict the past.",
         f"On {used}.",
@@ -102,7 +103,8 @@ def validation_schemes(run: Experiment, settings: Settings) -> View:
     )
     figure["layout"] |= {"showlegend": True, "xaxis": figure["layout"]["xaxis"] | {"range": None}}
     caption = sentences(
-        f"Estimates run from {score_text(run, means.min())} ({means.idxmin()}) to {score_text(run, means.max())} ({means.idxmax()});",
+        f"Estimates run from {score_text(run, means.min())} ({means.idxmin()}) to {score_text(run, means.max())} "
+        f"({means.idxmax()});",
         f"the test score is {score_text(run, run.test_score)}. On {used}.",
         skipped and f"Not possible here: {listing(skipped)}.",
     )
@@ -150,7 +152,8 @@ def _pick_cell(run: Experiment, settings: Settings, click: Click) -> Mapping[str
 def search(run: Experiment, settings: Settings) -> View:
     """Every cell is cross-validated on the training rows. The best is refitted and scored once on the test rows. Its
     cross-validated score tends to be too high, because it was picked for being high. Random search often does as well
-    with far fewer fits. An SVM is cross-validated on its own votes, before they become probabilities. Click a cell to put that model on screen."""
+    with far fewer fits. An SVM is cross-validated on its own votes, before they become probabilities. Click
+    a cell to put that model on screen."""
     _, used = _fewer_rows(run, SEARCH_ROWS)
     base, knobs = (
         run.with_model(ModelSpec.of(run.spec.name, {})),
@@ -163,8 +166,10 @@ def search(run: Experiment, settings: Settings) -> View:
     best = {knob.name: grid[knob.name].iloc[grid["score"].argmax()].item() for knob in knobs}
     refitted = run.with_model(run.spec.changed(**best))
     caption = (
-        f"The best of {len(grid)} cells is {listing(f'{name} = {number(value)}' for name, value in best.items())}, with a cross-validated {run.metric} of "
-        f"{score_text(run, grid['score'].max())} on {used}. Refitted on {refitted.model.rows_used:,}, it scores {score_text(run, refitted.test_score)} on the test rows. "
+        f"The best of {len(grid)} cells is {listing(f'{name} = {number(value)}' for name, value in best.items())}, "
+        f"with a cross-validated {run.metric} of "
+        f"{score_text(run, grid['score'].max())} on {used}. Refitted on {refitted.model.rows_used:,}, it scores "
+        f"{score_text(run, refitted.test_score)} on the test rows. "
         f"{len(random)} random tries reach {score_text(run, random['score'].max())}."
     )
     figure = judging.search(

@@ -71,9 +71,13 @@ def linear_weights(run: Experiment, settings: Settings) -> View:
         "Standardised": charts.bars(shown["standardised"], f"{unit} for one standard deviation", signed=True),
     }
     caption = sentences(
-        f"The largest raw weight is {table['raw'].abs().idxmax()}'s; the largest standardised one is {table['standardised'].abs().idxmax()}'s.",
+        f"The largest raw weight is {table['raw'].abs().idxmax()}'s; the largest standardised one is "
+        f"{table['standardised'].abs().idxmax()}'s.",
         rescaled
-        and f"In the smaller unit, the raw weight of {settings.feature} is 100 times smaller and its standardised weight is the same.",
+        and (
+            f"In the smaller unit, the raw weight of {settings.feature} is 100 times smaller and its "
+            "standardised weight is the same."
+        ),
         settings.small_unit and not rescaled and f"{settings.feature} is text, so it has no unit to change.",
         f"From a {'ridge' if data.is_regression else 'logistic'} regression for {about}, on {used}.",
         shown_note(len(table)),
@@ -96,7 +100,8 @@ def lasso_path(run: Experiment, settings: Settings) -> View:
     kept = now.index[largest(now, min(3, int((now != 0).sum())))]
     longest = np.lexsort((-np.abs(path).max(axis=0), -(path != 0).sum(axis=0)))[:7]
     caption = sentences(
-        f"At this penalty {(now != 0).sum()} of {len(now)} weights are not 0{f', led by {listing(kept)}' if len(kept) else ''}.",
+        f"At this penalty {(now != 0).sum()} of {len(now)} weights are not "
+        f"0{f', led by {listing(kept)}' if len(kept) else ''}.",
         len(now) > 7 and "The seven that last longest are drawn.",
         f"For {about}, on {used}.",
     )

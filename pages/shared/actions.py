@@ -1,6 +1,7 @@
 """What stands under every figure: its table, downloads, theory and code, and a pin."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -41,7 +42,7 @@ def _downloads(panel: Panel, settings: Settings) -> None:
     has_chrome = bool(find_chrome())
     with st.container(horizontal=True):
         for name, mime in FORMATS.items():
-            look = {"key": f"{name}-{panel.name}", "disabled": name in IMAGE_FORMATS and not has_chrome}
+            look: dict[str, Any] = {"key": f"{name}-{panel.name}", "disabled": name in IMAGE_FORMATS and not has_chrome}
             st.download_button(
                 name.upper(), partial(make, name), f"{panel.name}.{name}", mime, on_click="ignore", **look
             )

@@ -38,9 +38,11 @@ def control(name: str, **look: Any) -> None:
     options |= {"label": setting.label, "help": f"{setting.help} {idle}".strip(), "disabled": bool(idle)} | look
     match domain:
         case Choice() if name in BUTTON_ROWS:
-            st.segmented_control(options=list(domain.labels), format_func=domain.labels.get, required=True, **options)
+            st.segmented_control(
+                options=list(domain.labels), format_func=domain.labels.__getitem__, required=True, **options
+            )
         case Choice():
-            st.selectbox(options=list(domain.labels), format_func=domain.labels.get, **options)
+            st.selectbox(options=list(domain.labels), format_func=domain.labels.__getitem__, **options)
         case Range() if name in TYPED_NUMBERS or domain.low == domain.high:
             st.number_input(min_value=domain.low, max_value=domain.high, step=domain.step, **options)
         case Range():

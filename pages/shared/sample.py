@@ -32,7 +32,10 @@ def _select_least_linear() -> None:
         state.visit().news.append(str(reason))
     else:
         state.change({"sample": str(found)})
-        news = f"Sample {found} has the largest L, {number(value)}, with {neighbours} neighbours a row in the full input space."
+        news = (
+            f"Sample {found} has the largest L, {number(value)}, with {neighbours} neighbours a row in the full "
+            "input space."
+        )
         state.visit().news.append(news if value else "L is 0 at every test row.")
     st.rerun()
 
