@@ -18,7 +18,7 @@ SECTIONS = {
 def main() -> None:
     st.set_page_config(page_title="lincore", page_icon=server.ICON, layout="wide")
     pages = {
-        section: [st.Page(f"pages/{name}.py", title=TITLES[name], default=name == "overview") for name in names]
+        section: [st.Page(server.page_file(name), title=TITLES[name], default=name == "overview") for name in names]
         for section, names in SECTIONS.items()
     }
     page = st.navigation(pages, position="top")
@@ -31,5 +31,5 @@ def main() -> None:
 # Given a function, Streamlit runs it for every address. Given this file, it would skip it for a deep link.
 app = st.App(main, routes=server.routes(), lifespan=server.lifespan)
 
-if __name__ == "__main__":  # run as a script, as Streamlit's AppTest does
+if __name__ == "__main__":  # run as a script, by a host that does not look for `app`
     main()

@@ -5,7 +5,6 @@ from typing import Any
 
 from lincore.data.dataset import Dataset
 from lincore.data.reader import READING_OPTIONS, UserFile
-from lincore.domains import Subset
 from lincore.models.own import OwnModel
 from lincore.settings.resolve import resolve_strictly
 from lincore.settings.values import Settings
@@ -21,7 +20,6 @@ def open_own_data(options: Mapping[str, Any]) -> Dataset | None:
         raise ValueError("Your own data needs both a file (--csv) and its target column (--target).")
     file = UserFile.open(given["csv"], **{name: given.get(name) for name in ("encoding", "separator", "decimal")})
     leave_out = given.get("leave_out", ())
-    leave_out = Subset.split(leave_out) if isinstance(leave_out, str) else leave_out
     if "model_file" in given:
         return OwnModel.load(given["model_file"]).dataset(file, given["target"], given.get("group"), leave_out)
     return file.dataset(given["target"], task=given.get("task"), group=given.get("group"), leave_out=leave_out)

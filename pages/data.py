@@ -11,7 +11,7 @@ from lincore.data.kinds import DECIMALS
 from lincore.data.reader import MAX_CLASSES, OWN_DATA, TASKS, UserFile
 from lincore.domains import Subset
 from lincore.settings.catalogue import SETTINGS
-from pages.shared import controls, state
+from pages.shared import controls, server, state
 from pages.shared.text import as_typed
 
 now = state.visit()
@@ -87,7 +87,7 @@ def show_form() -> None:
         "are held out."
     )
     if st.button("Use this data", type="primary", on_click=use, args=[data]):
-        st.switch_page("pages/overview.py")
+        st.switch_page(server.page_file("overview"))
 
 
 st.subheader("Your data", anchor=False)

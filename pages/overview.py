@@ -3,10 +3,12 @@
 import streamlit as st
 
 from lincore.lessons.reader import FIRST_LESSON
-from pages.shared import render, state
+from pages.shared import render, server, state
 
 with render.heading(with_sample=True):
-    st.page_link("pages/lessons.py", label="New here? Take the first lesson →", query_params={"lesson": FIRST_LESSON})
+    st.page_link(
+        server.page_file("lessons"), label="New here? Take the first lesson →", query_params={"lesson": FIRST_LESSON}
+    )
 is_regression = state.settings().data.is_regression
 render.row(
     "linearity-map",

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.shared import controls, render, state
+from pages.shared import controls, render, server, state
 
 render.heading()
 settings = state.settings()
@@ -21,7 +21,7 @@ match render.tabs(*tabs, "Robustness"):
     case "Mistakes":
         st.caption("Click a cell of the matrix to see its samples, then click a sample to select it.")
         controls.bar("true_class", "predicted_class", "sample")
-        st.page_link("pages/prediction.py", label=f"Explain sample {settings.sample} →")
+        st.page_link(server.page_file("prediction"), label=f"Explain sample {settings.sample} →")
         render.row("confusion-matrix", "mistakes")
     case "Errors":
         controls.bar("outliers", "rescale")

@@ -33,11 +33,16 @@ def has_marks(spec):
 
 
 def open_page(page="overview", **parameters):
-    app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=300)
+    # Beside a folder called pages, AppTest would skip app.py and run a page on its own.
+    app = AppTest.from_string("import app; app.main()", default_timeout=300)
     app.query_params.update({name: str(value) for name, value in parameters.items()})
     if page != "overview":
-        app.switch_page(f"pages/{page}.py")
+        go_to(app, page)
     return assert_standing(app.run())
+
+
+def go_to(app, page):
+    return app.switch_page(str(APP_FOLDER / "pages" / f"{page}.py"))
 
 
 def assert_standing(app):

@@ -37,7 +37,7 @@ def _fashion() -> Dataset:
         y_train, y_test = (file[name].astype(int) for name in ("y_train", "y_test"))
     columns = Columns.of_shape((28, 28))
     data = Dataset("", "", None, columns, train, test, y_train, y_test, GARMENTS, "garment")
-    return replace(data, default_positive="Shirt", default_sample=9)
+    return replace(data, default_positive="Shirt", default_sample=19)
 
 
 def _points(points: Array, labels: Array) -> Dataset:

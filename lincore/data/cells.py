@@ -123,8 +123,9 @@ def _find_header(rows: list[Row]) -> int:
     usual = sorted(counts)[len(counts) * 3 // 4]
     for position, (line, cells) in enumerate(rows):
         below = rows[position + 1][1] if position + 1 < len(rows) else []
-        outdone = len(below) > len(cells) and not any(map(_looks_numeric, below))
-        if counts[position] >= 2 and 2 * counts[position] > usual and not outdone and cells[0][:2] != "# ":
+        like_a_title = len(below) > len(cells) or cells[0][:2] == "# " or any(map(_looks_numeric, cells))
+        outdone = like_a_title and len(below) >= 2 and not any(map(_looks_numeric, below))
+        if counts[position] >= 2 and 2 * counts[position] > usual and not outdone:
             if all(map(_looks_numeric, cells)) and any("." in cell for cell in cells):
                 raise ValueError(f"Line {line} holds numbers where the header should be. Add a row of column names.")
             return position

@@ -18,7 +18,7 @@ _DATE = (
     rf"|{_MONTH} {_DAY},? \d{{4}})(?:[t, ]+\d{{1,2}}:\d\d.*)?"
 )
 _IDENTIFIER = re.compile(
-    r"(?i:(.*[_ .-])?(id|index|idx|row|key|no|nr|#)\.?|id[_ ].*|rownames|Unnamed: \d+)|.*[a-z]I[dD]"
+    r"(?i:(.*[_ .-])?(id|key|no|nr|#)\.?|id[_ ].*|index|idx|row|rownames|Unnamed: \d+)|.*[a-z]I[dD]"
 )
 
 
@@ -104,6 +104,8 @@ def _labels(cells: pd.Series, note: str = "") -> Column:
     spellings = cells[cells != ""].value_counts().index  # the most common first
     usual: dict[str, str] = {}
     merged = {text: usual.setdefault(tidy(text).casefold(), tidy(text)) for text in spellings}
+    if len(usual) == 1 < len(spellings):  # as in AA, Aa and aa, where case is all that the column says
+        merged = usual = {text: tidy(text) for text in spellings}
     values = cells.map(merged).astype("str")
     if changed := [text for text in spellings if merged[text] != tidy(text)]:
         note = f'{note} In "{cells.name}", "{changed[0]}" is read as "{merged[changed[0]]}": case is ignored.'.strip()

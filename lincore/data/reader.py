@@ -59,7 +59,7 @@ class UserFile:
     def find(self, name: str) -> str:
         """The column's own spelling of `name`."""
         names = list(self.cells.table.columns)
-        matches = [found for found in names if found.casefold() == tidy(name).casefold()]
+        matches = [found for found in names if found.casefold() == tidy(str(name)).casefold()]
         if name not in names and len(matches) != 1:
             raise ValueError(f'There is no column "{name}". The columns are: {", ".join(names[:30])}.')
         return name if name in names else matches[0]
@@ -82,6 +82,7 @@ class UserFile:
         own_model: Any = None,
     ) -> Dataset:
         target, group = self.find(target), group and self.find(group)
+        leave_out = Subset.split(leave_out) if isinstance(leave_out, str) else leave_out
         unwanted, notes = [self.find(name) for name in leave_out], list(self.cells.notes)
         if target == group or target in unwanted:
             raise ValueError(f'"{target}" is the target, so it cannot also be the group or be left out.')
@@ -91,7 +92,8 @@ class UserFile:
         for name, cells in self.cells.table.loc[y.index].items():
             if name == target or (name in unwanted and name != group):
                 continue
-            column = self.column(cells)
+            encoded = own_model.read_column(cells) if own_model else None
+            column = self.column(cells) if encoded is None else Column(encoded, "label")
             if column.problem:
                 raise ValueError(column.problem)
             if name == group and column.values.nunique() > MOST_GROUPS:

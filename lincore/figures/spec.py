@@ -12,7 +12,7 @@ import pandas as pd
 from lincore.figures.theme import TEMPLATE, Figure
 
 # Plotly reads a little HTML and LaTeX in these. Figures use neither, so all of it is escaped in this one place.
-_WORDS = {"text", "hovertext", "name", "ticktext", "label", "x", "y", "categoryarray"}
+_WORDS = {"text", "hovertext", "name", "ticktext", "label", "x", "y", "legendgroup"}
 _PACKED = {"x", "y", "z", "surfacecolor"}
 
 ENLARGEMENT = 1.35  # for a projector

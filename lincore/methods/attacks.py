@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lincore.base import Array, generator, require_count, require_one_of
+from lincore.methods.tables import in_model_order
 from lincore.networks.convert import as_network
 from lincore.networks.network import Network
 
@@ -69,7 +70,7 @@ def attack(
     require_count("steps", steps, 1)
     if not 0 <= budget < np.inf:
         raise ValueError(f"budget must be a number of at least 0, not {budget!r}.")
-    network, original = as_network(model), np.array(X, dtype=float)
+    network, original = as_network(model), in_model_order(X, model)
     if not network.is_classifier or original.ndim < 2 or original[0].size != network.inputs:
         raise ValueError(f"An attack needs a classifier, and a batch of samples with {network.inputs} numbers each.")
     rows = original.reshape(len(original), -1)

@@ -73,6 +73,8 @@ def joint_dependence(
     """The average output for two features: the first across the columns, the second down the rows."""
     columns, rows = as_matrix(X, predict_fn)
     positions = [columns.position(feature) for feature in features]
+    if len(positions) != 2 or positions[0] == positions[1]:
+        raise ValueError(f"features must name two different features, not {features!r}.")
     grids = [_grid(columns, rows, position, grid_resolution) for position in positions]
     pairs = np.stack(np.meshgrid(*grids), axis=-1).reshape(-1, 2)
     average = _sweep(predict_fn, columns, rows, positions, pairs, class_index).mean(axis=1)

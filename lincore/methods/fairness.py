@@ -68,9 +68,16 @@ def wilson_interval(hits: Any, totals: Any) -> tuple[Any, Any]:
     return np.clip(centre - half, 0, hits / totals), np.clip(centre + half, hits / totals, 1)
 
 
+def _column(values: Any, name: str) -> pd.Series:
+    table = pd.DataFrame(values if np.ndim(values) else [[]])
+    if table.shape[1] != 1:
+        raise ValueError(f"{name} must hold one value for each row, not shape {np.shape(values)}.")
+    return table.iloc[:, 0].reset_index(drop=True)
+
+
 def group_labels(groups: Any) -> pd.Categorical:
     """Groups in their order, with blanks as a group of their own."""
-    labels = pd.Categorical(groups)
+    labels = pd.Categorical(_column(groups, "groups"))
     blank = labels.isna() | np.asarray(labels == "")
     if blank.any():
         labels = labels if BLANK in labels.categories else labels.add_categories(BLANK)
@@ -81,7 +88,7 @@ def group_labels(groups: Any) -> pd.Categorical:
 
 def group_rates(y_true: Any, y_pred: Any, groups: Any, *, positive: Any = 1) -> GroupRates:
     """Rates for the class `positive` against the rest."""
-    truth, predicted, labels = pd.Series(list(y_true)), pd.Series(list(y_pred)), group_labels(groups)
+    truth, predicted, labels = _column(y_true, "y_true"), _column(y_pred, "y_pred"), group_labels(groups)
     if not len(truth) == len(predicted) == len(labels) > 0:
         raise ValueError(
             f"y_true, y_pred and groups must be equally long, not {len(truth)}, {len(predicted)} and {len(labels)}."
@@ -89,6 +96,9 @@ def group_rates(y_true: Any, y_pred: Any, groups: Any, *, positive: Any = 1) -> 
     if truth.isna().any() or predicted.isna().any():
         raise ValueError("y_true and y_pred must have no blanks.")
     seen = set(truth) | set(predicted)
+    are_scores = predicted.dtype.kind == "f" and not set(predicted[predicted % 1 != 0]) <= set(truth)
+    if are_scores or isinstance(truth[0], str) != isinstance(predicted[0], str):
+        raise ValueError("y_pred must hold labels like y_true's, not scores or another kind of label.")
     if positive not in seen and not seen | {positive} <= {0, 1}:
         raise ValueError(f"positive={positive!r} is none of the labels: {', '.join(sorted(map(str, seen))[:20])}.")
     cells = 4 * labels.codes.astype(int) + 2 * (truth == positive).to_numpy() + (predicted == positive).to_numpy()

@@ -7,6 +7,7 @@ import numpy as np
 
 from lincore.base import Array, require_count
 from lincore.methods.outputs import choose_class
+from lincore.methods.tables import in_model_order
 from lincore.networks.convert import as_network
 from lincore.networks.network import Network
 
@@ -23,8 +24,8 @@ class IntegratedGradients:
         return float(self.values.sum() - (self.prediction - self.base_value))
 
 
-def _one_sample(network: Network, x: Any, name: str) -> Array:
-    sample = np.asarray(x, dtype=float)
+def _one_sample(model: Any, network: Network, x: Any, name: str) -> Array:
+    sample = in_model_order(x, model)
     if sample.size != network.inputs:
         raise ValueError(f"{name} must be one sample of {network.inputs} numbers, not {sample.size}.")
     return sample
@@ -41,7 +42,7 @@ def _gradients(network: Network, rows: Array, class_index: int) -> Array:
 def input_gradient(model: Any, x: Any, *, class_index: int | None = None) -> Array:
     """The slope of the class's probability, or of a regressor's value, along each input of one sample."""
     network = as_network(model)
-    sample = _one_sample(network, x, "x")
+    sample = _one_sample(model, network, x, "x")
     row = sample.reshape(1, -1)
     return _gradients(network, row, choose_class(network.outputs(row)[0], class_index)).reshape(sample.shape)
 
@@ -52,8 +53,8 @@ def integrated_gradients(
     """(x − baseline) times the mean gradient on the straight path between them, by the midpoint rule."""
     require_count("steps", steps, 1)
     network = as_network(model)
-    sample = _one_sample(network, x, "x")
-    start, end = _one_sample(network, baseline, "baseline").ravel(), sample.ravel()
+    sample = _one_sample(model, network, x, "x")
+    start, end = _one_sample(model, network, baseline, "baseline").ravel(), sample.ravel()
     ends = network.outputs(np.stack([start, end]))
     chosen = choose_class(ends[1], class_index)
     path = start + (np.arange(steps)[:, None] + 0.5) / steps * (end - start)

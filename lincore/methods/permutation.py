@@ -52,6 +52,9 @@ def permutation_importance(
     members = [[columns.position(feature) for feature in features] for features in groups.values()]
     regression, rng = _regresses(model, truth), generator(random_state, "permutation")
 
+    if not regression and hasattr(model, "classes_") and truth.ndim == 1 and set(truth).isdisjoint(model.classes_):
+        raise ValueError(f"y holds none of the model's classes: {', '.join(map(str, model.classes_[:20]))}.")
+
     def scores(copies: Array) -> list[float]:
         predicted = in_chunks(lambda part: np.asarray(model.predict(columns.decode(part))), np.concatenate(copies))
         runs = predicted.reshape(len(copies), *truth.shape)

@@ -18,6 +18,11 @@ def _is_number(column: pd.Series) -> bool:
     return column.infer_objects().dtype.kind in "iuf"
 
 
+def _levels(column: pd.Series) -> pd.Index:
+    found = pd.Index(column.dropna().unique())
+    return found.sort_values(key=(lambda mixed: mixed.astype(str)) if found.dtype == object else None)
+
+
 @dataclass(frozen=True, eq=False)
 class Columns:
     names: tuple[Hashable, ...]
@@ -30,10 +35,7 @@ class Columns:
     def of_frame(cls, frame: pd.DataFrame, *, named: bool = True) -> "Columns":
         if frame.columns.has_duplicates:
             raise ValueError(f"The column name {frame.columns[frame.columns.duplicated()][0]!r} is repeated.")
-        levels = tuple(
-            None if _is_number(column) else pd.Index(column.dropna().unique()).sort_values(key=lambda i: i.astype(str))
-            for _, column in frame.items()
-        )
+        levels = tuple(None if _is_number(column) else _levels(column) for _, column in frame.items())
         return cls(tuple(frame.columns), levels, tuple(frame.dtypes), (frame.shape[1],), named)
 
     @classmethod
@@ -138,9 +140,23 @@ def sample_and_background(x: Any, background: Any, model: Any) -> tuple[Columns,
     columns, rows = as_matrix(background, model, "background")
     sample = columns.align(x)
     if (np.isnan(columns.encode(sample)[0]) & sample.notna().to_numpy()[0]).any():
-        columns = Columns.of_frame(pd.concat([columns.align(background), sample.infer_objects()]), named=columns.named)
+        both = pd.concat([columns.align(background), sample.infer_objects()])
+        for name, dtype in zip(columns.names, columns.dtypes, strict=True):
+            if isinstance(dtype, pd.CategoricalDtype) and both[name].dropna().isin(dtype.categories).all():
+                both[name] = both[name].astype(dtype)
+        columns = Columns.of_frame(both, named=columns.named)
         rows = columns.encode(background)
     return columns, columns.encode(sample)[0], rows
+
+
+def in_model_order(samples: Any, model: Any) -> Array:
+    """Samples as floats, for a method that bypasses the model's own handling of names."""
+    frame = samples.to_frame().T if isinstance(samples, pd.Series) else samples
+    columns, names = getattr(model, "columns", None), getattr(model, "feature_names_in_", None)
+    if not isinstance(frame, pd.DataFrame) or (columns is None and names is None):
+        return np.array(samples, dtype=float)
+    rows = (columns or Columns.of_shape((frame.shape[1],), list(names if names is not None else ()))).encode(frame)
+    return rows[0] if isinstance(samples, pd.Series) else rows
 
 
 def same(first: Array, second: Array) -> Array:

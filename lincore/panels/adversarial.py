@@ -197,6 +197,11 @@ def attack_step(run: Experiment, settings: Settings) -> View:
     )
 
 
+@cached
+def _retrained(run: Experiment, norm: str, budget: float) -> Network:
+    return train_against_attacks(run.spec, run.data, run.seed, budget=budget, **Attacker.of(run, norm).limits)
+
+
 @panel("adversarial-training", "Does training on attacks protect the model?", "adversarial", *ATTACK)
 def adversarial_training(run: Experiment, settings: Settings) -> View:
     """Each epoch, the model also trains on FGSM examples made against itself at this budget. Both curves are fresh
@@ -205,25 +210,19 @@ def adversarial_training(run: Experiment, settings: Settings) -> View:
     run.require_training_rows()
     if run.spec.name not in ("logistic", "mlp"):
         raise NotApplicable("Adversarial training is offered for logistic regression and the MLP.", model="mlp")
-    hardened = train_against_attacks(run.spec, run.data, run.seed, budget=settings.budget, **attacker.limits)
     (rows, y, used), budgets = attacker.test_rows(), _budgets(settings)
-    after = [
-        attack(hardened, rows, y, method=settings.attack, budget=budget, **attacker.limits).adversarial
-        for budget in budgets
-    ]
-    table = pd.DataFrame(
-        {
-            "before": [_accuracy_under(run, settings.attack, settings.norm, budget) for budget in budgets],
-            "after adversarial training": [
-                np.mean(hardened.outputs(attacked).argmax(axis=1) == y) for attacked in after
-            ],
-        },
-        pd.Index(budgets, name="budget"),
-    )
+
+    def curve(trained_against: float) -> list[float]:
+        network = _retrained(run, settings.norm, trained_against)
+        attacks = (attack(network, rows, y, method=settings.attack, budget=size, **attacker.limits) for size in budgets)
+        return [np.mean(network.outputs(found.adversarial).argmax(axis=1) == y) for found in attacks]
+
+    curves = {"before": curve(0), "after adversarial training": curve(settings.budget)}
+    table = pd.DataFrame(curves, pd.Index(budgets, name="budget"))
     attacked, clean = (" to ".join(map(percent, table.loc[budget])) for budget in (settings.budget, 0))
     caption = (
         f"Under {NAMES[settings.attack]} at {settings.budget:g}, accuracy goes from {attacked}. On clean rows it "
-        f"goes from {clean}. {used}"
+        f"goes from {clean}. {used} Both models are trained afresh in the same way, but for the attacks."
     )
     up = charts.axis("accuracy", charts.SHARE, range=[-0.03, 1.03])
     return View(charts.lines(table, _budget_axis(settings), up, mark=settings.budget), table, caption)

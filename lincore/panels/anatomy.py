@@ -142,8 +142,9 @@ def neighbourhoods(run: Experiment, settings: Settings) -> View:
             parts[title] = figures.neighbourhood(found, scene.plane.labels, _reach(scene, variant))
     farthest = np.abs(found.neighbours[0] - found.x).max(axis=0) / scene.lattice.steps
     caption = (
-        f"At one point, L runs from {number(table.min(axis=None))} to {number(table.max(axis=None))}, "
-        f"so compare values only within one setting. The box reaches {measure.reach} steps; "
+        f"At one point, L runs from {number(table.min(axis=None))} to {number(table.max(axis=None))} over the four "
+        "ways. "
+        f"The box reaches {measure.reach} steps; "
         f"the {found.neighbours.shape[1]} nearest training rows reach {farthest.max():.0f}."
     )
     return View(charts.side_by_side(parts, 2, share_y=True, row_height=250), table, caption)

@@ -107,7 +107,7 @@ def contributions(run: Experiment, sample: Sample, lime: TabularLime | ImageLime
         distance = np.divide(sample.row - start, spread, out=np.zeros(len(start)), where=lime.is_slope & (spread > 0))
         from_lime = lime.weights.to_numpy() * np.where(lime.is_slope, distance, 1)
     table = {"Shapley": shapley_for(run, sample).values.to_numpy(), "LIME": from_lime}
-    if network is not None:
+    if network is not None and (isinstance(lime, ImageLime) or lime.is_slope.any()):
         slopes = input_gradient(network, sample.row, class_index=index)
         table["gradient"] = np.bincount(segments, slopes * np.nan_to_num(sample.row - start))
         table["integrated gradients"] = np.bincount(

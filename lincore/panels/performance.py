@@ -167,7 +167,8 @@ def mistakes(run: Experiment, settings: Settings) -> View:
         figure["data"][0]["customdata"] = shown.index
         table = pd.concat([table, data.columns.decode(data.test[table.index]).set_axis(table.index)], axis=1)
     caption = (
-        f"Test rows: {len(table):,} {what}. The most confident is sample {shown.index[0]}, at "
+        f"The test rows hold {len(table):,} {what if named or len(table) > 1 else 'mistake'}. The most confident is "
+        f"sample {shown.index[0]}, at "
         f"{percent(shown['confidence'].iloc[0])}."
     )
     return View(figure, table, caption)

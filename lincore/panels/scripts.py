@@ -45,10 +45,8 @@ def _lime(run: Experiment, settings: Settings) -> str:
     options |= {"kernel_width": settings.kernel_width, "ridge": settings.ridge, "random_state": run.seed}
     if run.data.is_image:
         return f"table = {_call('lincore.lime_image', 'model', f'data.X_test[{settings.sample}]', **options)}.weights"
-    return (
-        "table = "
-        f"{_call('lincore.lime_tabular', 'model', f'data.X_test.iloc[{settings.sample}]', 'data.X_train', **options)}.weights"
-    )
+    call = _call("lincore.lime_tabular", "model", f"data.X_test.iloc[{settings.sample}]", "data.X_train", **options)
+    return f"table = {call}.weights"
 
 
 def _shapley(run: Experiment, settings: Settings) -> str | None:

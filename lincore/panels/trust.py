@@ -39,7 +39,9 @@ def methods_compared(run: Experiment, settings: Settings) -> View:
     background. A feature with a positive slope and a value below average has a negative contribution, so compare like
     with like: here each slope is also multiplied by the distance from the background."""
     sample, table = _contributions(run, settings)
-    lime, leaders = lime_for(run, sample, settings), table.abs().idxmax()
+    lime, leaders = lime_for(run, sample, settings), table.loc[:, table.any()].abs().idxmax()
+    if leaders.empty:
+        raise NotApplicable("Every method gives every feature 0 here, so there is nothing to compare.")
     agreed = (
         f"{leaders.value_counts().max()} of the {len(leaders)} methods put {leaders.value_counts().idxmax()} first."
     )
@@ -53,10 +55,10 @@ def methods_compared(run: Experiment, settings: Settings) -> View:
         )
         return View(charts.side_by_side(parts, gap=0.02, row_height=300), table, caption)
     slopes = pd.DataFrame({"LIME": lime.weights.to_numpy() * lime.is_slope}, table.index)
-    if run.model.network is not None:
-        slopes["gradient"] = input_gradient(
-            run.model.network, sample.row, class_index=sample.class_index
-        ) * column_spread(run.data.train)
+    if "gradient" in table:
+        slopes["gradient"] = input_gradient(run.model, sample.row, class_index=sample.class_index) * column_spread(
+            run.data.train
+        )
     order, opposed = largest(table["Shapley"], 6), int((slopes["LIME"] * table["Shapley"] < 0).sum())
     right = charts.bars(slopes.iloc[order], "change for one standard deviation more")
     for trace, colour in zip(right["data"], theme.SERIES[1:], strict=False):
@@ -64,7 +66,8 @@ def methods_compared(run: Experiment, settings: Settings) -> View:
     parts = {"Contributions": charts.bars(table.iloc[order], f"added to {sample.output_name}"), "Slopes": right}
     caption = sentences(
         agreed,
-        f"For {opposed} of the {lime.is_slope.sum()} numeric features, LIME's slope and the Shapley value have "
+        lime.is_slope.any()
+        and f"For {opposed} of the {lime.is_slope.sum()} numeric features, LIME's slope and the Shapley value have "
         "opposite signs.",
         len(table) > 6 and f"The six largest of {len(table)} are drawn.",
     )

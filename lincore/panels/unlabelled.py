@@ -28,7 +28,7 @@ def _inputs(data: Dataset) -> tuple[Array, Array, Array]:
 
 
 def _used(data: Dataset) -> str:
-    used = rows_note(min(ROWS, len(data.train)), len(data.train), "training rows")
+    used = rows_note(min(ROWS, len(data.train)), len(data.train), "rows" if data.own_model else "training rows")
     return f"On {used}{', standardised' * (not data.is_image)}."
 
 
@@ -80,6 +80,7 @@ def pca_error(run: Experiment, settings: Settings) -> View:
     """PCA keeps the directions in which the training rows vary most, and rebuilds each row from them. The error always
     falls with more components, so look for the point where it stops falling fast. Large variance need not be what
     separates the classes."""
+    run.require_training_rows()
     (_, rows, test), found = _inputs(run.data), _components(run.data)
     table = pd.DataFrame({"training": found.errors(rows), "held out": found.errors(test)}).rename_axis("components")
     count = min(settings.components, len(table) - 1)
@@ -100,13 +101,14 @@ def pca_error(run: Experiment, settings: Settings) -> View:
 def pca_reconstruction(run: Experiment, settings: Settings) -> View:
     """Held-out samples, and the same samples rebuilt from the kept components alone. With none, everything becomes the
     mean. The first components bring back the outline, and the last ones the detail."""
+    run.require_training_rows()
     data, (_, _, test) = run.data, _inputs(run.data)
     test = test[: 5 if data.is_image else 100]
     rebuilt = _components(data).rebuild(test, settings.components)
     errors = ((test - rebuilt) ** 2).mean(axis=1)
     table = pd.DataFrame({"mean squared error": errors}).rename_axis("sample")
     caption = (
-        f"With {settings.components} components, these {len(test)} held-out samples are rebuilt with a mean "
+        f"With {settings.components} of the components, these {len(test)} held-out samples are rebuilt with a mean "
         f"squared error of {number(errors.mean())}."
     )
     if data.is_image:

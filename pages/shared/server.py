@@ -27,6 +27,10 @@ from lincore.data.cells import MAX_BYTES
 ICON = str(Path(__file__).with_name("icon.svg"))  # an emoji or a Material icon would be fetched from the internet
 
 
+def page_file(name: str) -> Path:
+    return Path(__file__).parents[1] / f"{name}.py"
+
+
 @cache
 def plotly_path() -> str:
     return "/" + f"{st.get_option('server.baseUrlPath')}/plotly-{metadata.version('plotly')}.js".strip("/")

@@ -64,8 +64,8 @@ def download(page, label):
 
 
 def go_to(page, section, title):
-    page.locator("header").get_by_text(section, exact=True).click()
-    page.get_by_role("link", name=title).click()
+    page.get_by_role("button", name=section, exact=True).click()
+    page.locator("a:visible", has_text=title).click()
     expect(page.get_by_role("heading", name=title)).to_be_visible()
     return settle(page)
 

@@ -168,3 +168,11 @@ def test_size_limits_hold_before_anything_is_unpacked(tmp_path):
     for name in ("big.csv", "big.xlsx"):
         with pytest.raises(ValueError, match="limit is 50 MB"):
             lincore.read_table(tmp_path / name, "kind")
+
+
+@pytest.mark.parametrize(
+    ("top", "name"), [("# rooms,kind", "# rooms"), ("Sales, 2020\nbody mass index,kind", "body mass index")]
+)
+def test_headers_and_labels_that_only_look_like_something_else(top, name):
+    data = read(f"{top}\n21,AA\n25,AA\n19,Aa\n30,Aa\n")
+    assert (data.feature_names, data.class_names) == ([name], ["AA", "Aa"])

@@ -200,3 +200,13 @@ def test_the_error_of_a_line_through_a_parabola():
 def test_refusals(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_categories_keep_their_type_and_their_order():
+    rows = pd.DataFrame({"size": pd.Categorical(["low", "mid", "high"], ["low", "mid", "high"], ordered=True)})
+
+    def model(frame):
+        return frame["size"].cat.codes
+
+    assert lincore.partial_dependence(model, rows, "size").average.tolist() == [0, 1, 2]
+    assert lincore.shapley_values(model, rows.iloc[2], rows[:2]).values["size"] == 1.5

@@ -115,3 +115,9 @@ def test_pca_errors_are_those_of_rebuilding():
     np.testing.assert_allclose(
         found.errors(test), [((found.rebuild(test, n) - test) ** 2).mean() for n in range(6)], atol=1e-12
     )
+
+
+@pytest.mark.parametrize("predicted", [[0.9, 0.1], ["1", "0"]])
+def test_scores_or_other_labels_are_not_taken_for_decisions(predicted):
+    with pytest.raises(ValueError, match="y_pred"):
+        lincore.group_rates([1, 0], predicted, ["a", "b"])

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import correlate2d
 from sklearn.datasets import load_iris
@@ -101,3 +102,11 @@ def test_fgsm_on_logistic_regression_follows_the_signs_of_its_weights_however_su
     model = LogisticRegression().fit(X, np.where(Y == 2, "yes", "no"))
     result = lincore.attack(model, 5 * X[[140]], ["yes"], budget=0.1, units=[1, 1, 0, 2])
     np.testing.assert_allclose(result.perturbation[0], -0.1 * np.sign(model.coef_[0]) * [1, 1, 0, 2])
+
+
+def test_gradients_match_columns_by_name():
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    model = LogisticRegression(max_iter=500).fit(frame, Y)
+    np.testing.assert_array_equal(
+        lincore.input_gradient(model, frame.iloc[70][::-1]), lincore.input_gradient(model, X[70])
+    )

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -108,3 +109,24 @@ def test_a_users_pipeline_is_judged_on_the_whole_table(by_name, penguins_csv):
 def test_a_file_that_is_no_model_is_refused(penguins_csv):
     with pytest.raises(ValueError, match="Cannot load the model"):
         lincore.load_experiment(csv=penguins_csv, target="species", model_file=penguins_csv)
+
+
+@pytest.mark.parametrize(
+    "values", [["x", "NA", "w"], ["True", "", "False"], ["a", "y  z", "b"], ["AA", "Aa", "aa"], ["1", "2", "3"]]
+)
+def test_a_users_encoder_gets_the_values_that_it_was_fitted_on(tmp_path, values):
+    rows = "".join(f"{values[n % 3]},{n % 7},{'yes' if n % 3 == 1 else 'no'}\n" for n in range(60))
+    (tmp_path / "table.csv").write_text(f"k,noise,y\n{rows}")
+    table = pd.read_csv(tmp_path / "table.csv")
+    model = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["k"]), remainder="passthrough"), LogisticRegression()
+    )
+    joblib.dump(model.fit(table[["k", "noise"]], table["y"]), tmp_path / "model.joblib")
+    options = {"csv": tmp_path / "table.csv", "target": "y", "model_file": tmp_path / "model.joblib"}
+    assert lincore.draw_panel("confusion-matrix", **options).facts["accuracy"] == 1
+    assert lincore.draw_panel("lime", **options).table["weight"].abs().idxmax() == "k"
+
+
+def test_adversarial_training_with_no_budget_changes_nothing():
+    table = lincore.draw_panel("adversarial-training", model="logistic", budget=0).table
+    assert table["before"].equals(table["after adversarial training"])

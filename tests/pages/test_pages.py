@@ -1,8 +1,9 @@
+import json
 import re
 from dataclasses import replace
 
 import pytest
-from support import assert_standing, charts, open_page, press, settings_of
+from support import assert_standing, charts, go_to, open_page, press, settings_of
 
 import lincore
 from lincore.base import APP_FOLDER
@@ -35,7 +36,7 @@ def test_a_slider_changes_the_map_and_the_address_and_lasts_across_pages():
     before = charts(app)
     app.slider(key="epsilon").set_value(0.1).run()
     assert [old == new for old, new in zip(before, charts(app), strict=True)] == [False, True, True, True, True]
-    app.switch_page("pages/performance.py").run().switch_page("pages/overview.py").run()
+    go_to(go_to(app, "performance").run(), "overview").run()
     assert app.slider(key="epsilon").value == 0.1
     assert "0.1" in app.query_params["epsilon"]
     assert press(app, "Reset").slider(key="epsilon").value == 0.04
@@ -70,7 +71,7 @@ def test_a_slow_exact_map_says_so_and_offers_sampling(monkeypatch):
 
 def test_one_panels_failure_leaves_the_others_standing(monkeypatch):
     monkeypatch.setitem(PANELS, "lime", replace(PANELS["lime"], name="broken", function=lambda *_: 1 / 0))
-    app = open_page("lessons").switch_page("pages/overview.py").run()
+    app = go_to(open_page("lessons"), "overview").run()
     assert (len(app.exception), len(app.error), len(charts(app))) == (0, 1, 4)
 
 
@@ -93,7 +94,8 @@ def test_sample_buttons_and_edits():
 def test_holding_the_colour_scale():
     app = open_page("linearity")
     app.toggle(key="colour_max").set_value(True).run().slider(key="epsilon").set_value(0.2).run()
-    assert '"cmax":0.07438' in charts(app)[1]["spec"]
+    top = json.loads(charts(app)[1]["spec"])["layout"]["coloraxis"]["cmax"]
+    assert top == pytest.approx(lincore.draw_panel("linearity-map").facts["largest"], rel=1e-3)
 
 
 def test_the_share_link_spells_out_defaults_and_reproduces_the_page():
@@ -128,7 +130,7 @@ def test_a_lesson_hides_the_panel_until_revealed_and_keeps_its_place():
 def test_pins_show_the_settings_that_differ():
     app = open_page()
     app.button(key="pin-linearity-map").click().run().slider(key="epsilon").set_value(0.1).run()
-    app.button(key="pin-linearity-map").click().run().switch_page("pages/snapshots.py").run()
+    go_to(app.button(key="pin-linearity-map").click().run(), "snapshots").run()
     assert [text.value for text in app.text if " = 0." in text.value[:12]] == ["epsilon = 0.04", "epsilon = 0.1"]
 
 

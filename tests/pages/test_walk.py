@@ -6,7 +6,7 @@ import random
 import re
 
 import pytest
-from support import assert_standing, charts, has_marks, open_page
+from support import assert_standing, charts, go_to, has_marks, open_page
 
 from lincore.domains import Ladder
 from lincore.panels.catalogue import PAGES
@@ -20,7 +20,7 @@ def step(app, rng):
     domains, dice = app.session_state["visit"].settings.domains, rng.random()
     if dice < 0.14:
         page = rng.choice([*PAGES, "lessons", "data", "snapshots"])
-        app.switch_page(f"pages/{page}.py")
+        go_to(app, page)
         return page
     if dice < 0.3 and app.tabs:
         app.query_params["tab"] = re.sub(r"\W+", "-", rng.choice(app.tabs).label.lower())
