@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lincore.panels.catalogue import PAGES
-from pages.shared import server, sidebar, state
+from pages.shared import render, server, sidebar, state
 
 TITLES = PAGES | {"lessons": "Lessons", "data": "Your data", "snapshots": "Snapshots"}
 SECTIONS = {
@@ -25,7 +25,9 @@ def main() -> None:
     state.begin(page.url_path or "overview")
     sidebar.draw()
     page.run()
+    render.unplaced_panels()
     sidebar.draw_sharing()
+    state.visit().is_drawn = True
 
 
 # Given a function, Streamlit runs it for every address. Given this file, it would skip it for a deep link.

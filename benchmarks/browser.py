@@ -3,11 +3,12 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 
 import numpy as np
 from playwright.sync_api import Browser, Page
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from benchmarks.harness import ROOT, STREAMLIT, Server, chromium, click_at, drag_slider, open_page, server, settle
 from benchmarks.report import Row, duration, within
@@ -17,10 +18,11 @@ MOVES = 21
 _STOPWATCH = """([selector, attribute]) => {
     const look = () => [...document.querySelectorAll(selector)].map(found => found.getAttribute(attribute)).join();
     const before = look();
+    const turn = (window.turn = {});
     window.elapsed = null;
     addEventListener("pointerup", () => {
         const start = performance.now();
-        const check = () => requestAnimationFrame(
+        const check = () => window.turn === turn && requestAnimationFrame(
             look() && look() !== before ? () => window.elapsed = performance.now() - start : check);
         check();
     }, { once: true, capture: true });
@@ -39,8 +41,11 @@ def _median(page: Page, moves: Sequence[Callable[[], None]], watched: tuple[str,
     for move in moves:
         page.evaluate(_STOPWATCH, watched)
         move()
-        times.append(page.wait_for_function("window.elapsed", polling=100).json_value() / 1000)
+        with suppress(PlaywrightTimeout):  # two epsilons can give the same reach, and so the same picture
+            times.append(page.wait_for_function("window.elapsed", polling=100, timeout=4000).json_value() / 1000)
         page.wait_for_timeout(500)
+    if len(times) < 0.75 * len(moves):
+        raise RuntimeError(f"Only {len(times)} of {len(moves)} moves changed the picture.")
     return statistics.median(times)
 
 

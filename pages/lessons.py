@@ -41,8 +41,8 @@ def show_step(name: str, number: int) -> None:
     lesson, step = lessons[name], classroom.current.step(now.place)
     now.kept[name, number], now.kept["last step", name] = (dict(now.place), dict(now.chosen)), number
     now.drawn.update(panel.name for panel in step.panels)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(gap=None, key="heading"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="top"):
+        with st.container(gap=None):
             st.subheader(as_typed(step.title), anchor=False)
             st.caption(as_typed(f"{lesson.title}: step {number} of {len(lesson.steps)}"))
         st.button("All lessons", type="tertiary", on_click=move, args=[{}])

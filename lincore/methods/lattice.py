@@ -93,33 +93,34 @@ class Lattice(HalfSteps):
         """Sample by sample, the move that each cell takes. Exact takes every move in turn."""
         rng, count, cells = generator(random_state, "map"), (2 * reach) ** 2, (self.res + 1) ** 2
         for number in track(range(nb_samples or count)):
-            yield rng.integers(count, size=cells) if nb_samples else np.full(cells, number)
+            yield rng.integers(count, size=cells, dtype=np.int32) if nb_samples else np.full(cells, number)
 
     def _gather(
         self, model: Outputs, outputs: Array, reach: int, nb_samples: int | None, mixing: Mixing, random_state: int
     ) -> Array:
         side, cells, moves = len(outputs), self.cells(), plane_moves(reach)
-        flat = outputs.reshape(side * side, -1)
+        flat = outputs.reshape(side * side, -1).T.copy()  # one long row an output: NumPy is quickest along those
         here, shifts = (cells + 2 * reach) @ [1, side], moves @ [1, side]
-        at_x, draws = flat.take(here, axis=0), self._draws(reach, nb_samples, random_state)
+        at_x, draws = flat.take(here, axis=1), self._draws(reach, nb_samples, random_state)
         if mixing.agg == "global":
             chord, mean_move = np.zeros_like(at_x), np.zeros(cells.shape)
             for alpha, choice in zip(mixing.alphas / mixing.alphas.sum(), draws, strict=True):
-                chord += alpha * flat.take(here + 2 * shifts.take(choice), axis=0)
+                chord += alpha * flat.take(here + 2 * shifts.take(choice), axis=1)
                 mean_move += alpha * moves.take(choice, axis=0)
-            return lengths(chord - model(self.points(cells + 2 * mean_move)))
+            return lengths(chord.T - model(self.points(cells + 2 * mean_move)))
         total, alpha = np.zeros(len(cells)), mixing.alphas[1]
-        own_share = (1 - alpha) * at_x
+        own_share, neighbours_share = (1 - alpha) * at_x, alpha * flat
+        gap, at_mixed = np.empty_like(at_x), np.empty_like(at_x)
         for choice in draws:
             shift = shifts.take(choice)
-            gap = flat.take(here + 2 * shift, axis=0)
-            gap *= alpha
+            # Every index is in range; "clip" only spares NumPy a check and a copy.
+            neighbours_share.take(here + 2 * shift, axis=1, out=gap, mode="clip")
             gap += own_share
             if alpha == 0.5:
-                gap -= flat.take(here + shift, axis=0)
+                gap -= flat.take(here + shift, axis=1, out=at_mixed, mode="clip")
             else:  # only midpoints lie on the half steps
-                gap -= model(self.points(cells + 2 * alpha * moves[choice]))
-            total += lengths(gap)
+                gap -= model(self.points(cells + 2 * alpha * moves[choice])).T
+            total += np.sqrt(np.einsum("oc,oc->c", gap, gap))
         return total / (nb_samples or len(moves))
 
     def _knn(self, model: Outputs, outputs: Array, rows: Array, nb_samples: int, mixing: Mixing) -> Array:

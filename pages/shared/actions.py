@@ -24,7 +24,6 @@ def pin(snapshots: list[Snapshot]) -> None:
         now.kept["pinned"] = now.kept.get("pinned", 0) + 1
         now.pins[now.kept["pinned"]] = snapshot
     now.news.append(f"Pinned. Class, Snapshots now holds {len(now.pins)}.")
-    state.act()
 
 
 def show_table(table: pd.DataFrame) -> None:
@@ -60,10 +59,10 @@ def row(panel: Panel, view: View, settings: Settings) -> None:
     }
     with st.container(horizontal=True, key=f"actions-{panel.name}"):
         for label, fill in folds.items():
-            fold = st.popover(label, type="tertiary", key=f"{label}-{panel.name}", on_change=state.act)
+            fold = st.popover(label, type="tertiary", key=f"{label}-{panel.name}", on_change="rerun")
             if fold.open:
                 with fold:
                     fill()
-        st.button(
-            "Pin", key=f"pin-{panel.name}", type="tertiary", on_click=lambda: pin([Snapshot.take(panel, settings)])
-        )
+        if st.button("Pin", key=f"pin-{panel.name}", type="tertiary"):
+            pin([Snapshot.take(panel, settings)])
+            state.tell_news()

@@ -28,13 +28,14 @@ def mirror(key: str, value: Any, shape: object, on_change: Callable[[Any], None]
 def control(name: str, **look: Any) -> None:
     setting, settings = SETTINGS[name], state.settings()
     domain, value, idle = settings.domains[name], settings[name], setting.idle(settings)
+    state.visit().controls.add(name)
     if name == "colour_max":
         _hold_colours()
         return
     if name == "nb_samples" and value is None:
         value, idle = state.visit().kept.get("sampled", DEFAULT_SAMPLES), "Exact takes every neighbour in the box."
     shown = list(value) if isinstance(domain, Subset) else value
-    options = mirror(name, shown, domain, lambda new: state.change({name: domain.write(new)}))
+    options = mirror(name, shown, domain, lambda new: state.apply({name: domain.write(new)}))
     options |= {"label": setting.label, "help": f"{setting.help} {idle}".strip(), "disabled": bool(idle)} | look
     match domain:
         case Choice() if name in BUTTON_ROWS:
@@ -103,7 +104,7 @@ def _hold_colours() -> None:
             top = 0
         if hold and not top:
             now.news.append("There is no colour scale to hold: L is 0 everywhere.")
-        state.change({"colour_max": now.settings.domains["colour_max"].write(top or None)})
+        state.apply({"colour_max": now.settings.domains["colour_max"].write(top or None)})
 
     st.toggle(
         setting.label, help=setting.help, **mirror("colour_max", now.settings.colour_max is not None, None, switch)

@@ -17,7 +17,7 @@ from lincore.panels.catalogue import PAGES, PANELS
 from lincore.panels.panel import SAMPLE, Click, Panel, View
 from lincore.panels.scene import slow_exact_seconds
 from lincore.settings.catalogue import DEFAULT_SAMPLES
-from pages.shared import actions, controls, sample, sidebar, state
+from pages.shared import actions, controls, sample, server, state
 from pages.shared.chart import chart
 from pages.shared.text import as_typed
 
@@ -25,8 +25,8 @@ from pages.shared.text import as_typed
 def heading(*, with_sample: bool = False, about: str = "") -> DeltaGenerator:
     """Returns the title's line, for anything that should stand beside it."""
     now = state.visit()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(gap=None, key="heading"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="top"):
+        with st.container(gap=None):
             line = st.container(horizontal=True, vertical_alignment="center")
             line.subheader(PAGES[now.page], anchor=False, width="content")
             st.caption(as_typed(about or Experiment.of(now.settings).describe()))
@@ -74,12 +74,12 @@ def not_applicable(reason: str, offer: Mapping[str, str], key: str) -> None:
     st.info(as_typed(reason))
     if offer:
         label = "Switch to " + ", ".join(f"{name} {value}" for name, value in offer.items())
-        st.button(label, key=f"offer-{key}", on_click=state.change, args=[offer])
+        st.button(label, key=f"offer-{key}", on_click=state.apply, args=[offer])
 
 
 def _draw(panel: Panel) -> View | None:
     settings = state.settings()
-    with st.container(key=f"status-{panel.name}"):
+    with st.container():
         if {"x_feature", "nb_samples"} <= set(panel.reads) and (seconds := slow_exact_seconds(settings)):
             slow = f"An exact map of this size takes about {seconds:.0f} s. Sampling is much quicker."
             not_applicable(slow, {"nb_samples": str(DEFAULT_SAMPLES)}, f"sampling-{panel.name}")
@@ -94,27 +94,31 @@ def _draw(panel: Panel) -> View | None:
     return None
 
 
-def card(name: str, own_controls: Sequence[str] = ()) -> None:
-    panel, now = PANELS[name], state.visit()
-    settings = now.settings
-    now.drawn.add(name)
+def _fill_card(name: str, own_controls: Sequence[str]) -> None:
+    panel, settings = PANELS[name], state.settings()
 
     def clicked(click: Click) -> None:
         if panel.on_click:
-            state.change(panel.on_click(Experiment.of(settings), settings, click))
+            state.apply(panel.on_click(Experiment.of(settings), settings, click))
 
+    if view := _draw(panel):
+        chart(name, view.spec, view.height, view.caption, clicked if panel.on_click else None)
+        st.text(view.caption)
+        if view.working:
+            st.code(view.working, language=None)
+    if own_controls:
+        controls.bar(*own_controls)
+    if view:
+        actions.row(panel, view, settings)
+    state.write_address()  # last, since a new address makes the browser render the whole page
+
+
+def card(name: str, own_controls: Sequence[str] = ()) -> None:
+    """A fragment, so that it can be redrawn while the rest of the page stands."""
+    state.visit().drawn.add(name)
     with st.container(border=True, key=f"card-{name}", gap="xsmall", height="stretch"):
-        st.markdown(f"##### {as_typed(panel.title)}")
-        if view := _draw(panel):
-            chart(name, view.spec, view.height, view.caption, clicked if panel.on_click else None)
-            with st.container(key=f"caption-{name}"):
-                st.text(view.caption)
-                if view.working:
-                    st.code(view.working, language=None)
-        if own_controls:
-            controls.bar(*own_controls)
-        if view:
-            actions.row(panel, view, settings)
+        st.markdown(f"##### {as_typed(PANELS[name].title)}")
+        st.fragment(_fill_card, key=name)(name, own_controls)
 
 
 def row(*names: str, own_controls: Mapping[str, Sequence[str]] | None = None) -> None:
@@ -127,9 +131,17 @@ def row(*names: str, own_controls: Mapping[str, Sequence[str]] | None = None) ->
 def with_their_controls(panels: Sequence[Panel]) -> None:
     """For panels that no page has arranged: every control that they read, and then the cards."""
     reads = dict.fromkeys(name for panel in panels for name in panel.reads)
-    elsewhere = (*sidebar.ALWAYS_IN_SIGHT, *sidebar.FOLDED, *KNOBS, *SAMPLE, "point", "x_feature", "y_feature")
+    elsewhere = (*state.visit().controls, "logit_class", *KNOBS, *SAMPLE, "point", "x_feature", "y_feature")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        if "sample" in reads:
+        if "sample" in reads and "sample" not in state.visit().controls:
             sample.picker()
         controls.bar(*(name for name in reads if name not in elsewhere))
     row(*(panel.name for panel in panels))
+
+
+def unplaced_panels() -> None:
+    """A new panel shows at the foot of its page until the page's file names it."""
+    page = state.visit().page
+    layout = server.page_file(page).read_text(encoding="utf-8")
+    if unplaced := [panel for name, panel in PANELS.items() if panel.page == page and f'"{name}"' not in layout]:
+        with_their_controls(unplaced)

@@ -15,7 +15,6 @@ from pages.shared import controls, server, state
 STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 PROJECTOR = "html { font-size: 20px !important; }"
 ALWAYS_IN_SIGHT = ("dataset", "model", "epsilon", "res", "nb_samples", "agg")
-FOLDED = ("noise", "features", "seed", "method", "scale", "logit_class")
 LONGEST_QR = 1200  # characters; a phone cannot read a denser code from a screen
 
 

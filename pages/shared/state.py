@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -10,10 +10,14 @@ from lincore import classroom
 from lincore.data.dataset import Dataset
 from lincore.data.reader import OWN_DATA
 from lincore.export.snapshot import Snapshot
+from lincore.panels.catalogue import PANELS
 from lincore.settings.links import Link
 from lincore.settings.resolve import resolve, with_changes
 from lincore.settings.values import Settings
 from pages.shared.text import as_typed
+
+# Settings that nothing outside the cards depends on.
+QUICK = {"epsilon", "res", "nb_samples", "point", "alpha", "pair", "blend", "threshold", "prevalence", "budget"}
 
 
 @dataclass
@@ -27,6 +31,8 @@ class Visit:
     notices: list[str] = field(default_factory=list)
     news: list[str] = field(default_factory=list)  # shown once, as toasts
     drawn: set[str] = field(default_factory=set)  # the panels of this run
+    controls: set[str] = field(default_factory=set)  # the settings that have a widget in this run
+    is_drawn: bool = False  # the last run reached its end
     upload: Dataset | None = None
     waiting: Link | None = None  # a link whose file has not been uploaded yet
     pins: dict[int, Snapshot] = field(default_factory=dict)
@@ -58,6 +64,21 @@ def change(changes: Mapping[str, str]) -> None:
     if dropped := [name for name in before if name not in now.chosen]:
         now.news.append(f"Back to the default: {', '.join(dropped)}.")
     now.acted, now.notices = True, []
+
+
+def apply(changes: Mapping[str, str]) -> NoReturn:
+    """For callbacks: change, and redraw. For a quick slider that is only the cards which read it."""
+    now = visit()
+    can_narrow = now.is_drawn and not now.notices and now.page != "lessons" and set(changes) <= QUICK
+    change(changes)
+    if can_narrow:
+        settings, problems = resolve(now.chosen, now.own)
+        cards = [name for name in now.drawn if set(changes) & set(PANELS[name].reads)]
+        # Only a full run can be cut short by a newer one, so maps that may be slow take that way.
+        if cards and not problems and settings.nb_samples is not None and settings.method == "grid":
+            now.settings = settings
+            st.rerun(cards)
+    st.rerun()
 
 
 def start_over(chosen: Mapping[str, str]) -> None:
@@ -99,13 +120,17 @@ def begin(page: str) -> None:
     for problem in problems:
         del now.chosen[problem.name]
         (now.notices if follows_link else now.news).append(str(problem))
-    now.page, now.drawn = page, set()
+    now.page, now.drawn, now.controls, now.is_drawn = page, set(), set(), False
     write_address()
     with st.container(key="notices"):  # always there, so that a notice does not shift the panels' identities
         for notice in now.notices:
             st.warning(as_typed(notice))
-    while now.news:
-        st.toast(as_typed(now.news.pop(0)))
+    tell_news()
+
+
+def tell_news() -> None:
+    while news := visit().news:
+        st.toast(as_typed(news.pop(0)))
 
 
 def write_address() -> None:

@@ -34,7 +34,8 @@ def test_every_tab_stands_and_no_panel_is_left_off_its_page(page):
 def test_a_slider_changes_the_map_and_the_address_and_lasts_across_pages():
     app = open_page()
     before = charts(app)
-    app.slider(key="epsilon").set_value(0.1).run()
+    assert len(charts(app.slider(key="epsilon").set_value(0.1).run())) == 1  # no other card is redrawn
+    app.run()
     assert [old == new for old, new in zip(before, charts(app), strict=True)] == [False, True, True, True, True]
     go_to(go_to(app, "performance").run(), "overview").run()
     assert app.slider(key="epsilon").value == 0.1
@@ -94,7 +95,7 @@ def test_sample_buttons_and_edits():
 def test_holding_the_colour_scale():
     app = open_page("linearity")
     app.toggle(key="colour_max").set_value(True).run().slider(key="epsilon").set_value(0.2).run()
-    top = json.loads(charts(app)[1]["spec"])["layout"]["coloraxis"]["cmax"]
+    top = json.loads(charts(app.run())[1]["spec"])["layout"]["coloraxis"]["cmax"]
     assert top == pytest.approx(lincore.draw_panel("linearity-map").facts["largest"], rel=1e-3)
 
 

@@ -57,6 +57,8 @@ def test_a_random_walk_breaks_nothing(seed, caplog):
     for _ in range(STEPS // WALKS):
         print(step(app, rng), app.session_state["visit"].page, app.session_state["visit"].chosen)
         assert not assert_standing(app.run()).warning
+        if not app.sidebar.selectbox:  # only some cards were redrawn, and AppTest then holds nothing else
+            assert not assert_standing(app.run()).warning
         assert all(has_marks(chart["spec"]) for chart in charts(app))
     complaints = [record.getMessage() for record in caplog.records if record.levelno >= logging.WARNING]
     assert [complaint for complaint in complaints if "ScriptRunContext" not in complaint] == []  # AppTest's own
