@@ -18,7 +18,7 @@ match render.tabs("Anatomy", "Neighbours", "Epsilon and samples", "Play", "Outpu
         controls.bar("snap", *MAP[2:])
         render.row("anatomy-map", "epsilon-slope", "sampling-noise")
     case "Play":
-        render.card("epsilon-play", [*MAP[:2], "log_colour"])
+        render.card("epsilon-play", MAP[:2])
     case "Output scales":
         render.card("output-scales", MAP[:2])
     case "Surface":

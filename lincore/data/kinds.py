@@ -17,6 +17,7 @@ _DATE = (
     rf"(?:[a-z]+,? )?(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|{_DAY}[-/. ]+{_MONTH}[-/, ]+\d{{2,4}}"
     rf"|{_MONTH} {_DAY},? \d{{4}})(?:[t, ]+\d{{1,2}}:\d\d.*)?"
 )
+_UNIT = re.compile(r"[-+]?[\d.,]*\d( [^\d\s]{1,6}|[kmc]?[gm])")
 _IDENTIFIER = re.compile(
     r"(?i:(.*[_ .-])?(id|key|no|nr|#)\.?|id[_ ].*|index|idx|row|rownames|Unnamed: \d+)|.*[a-z]I[dD]"
 )
@@ -31,10 +32,12 @@ class Column:
 
 
 def _bare(cells: pd.Series) -> pd.Series:
-    """Without what a spreadsheet's number format adds: currency, percent, brackets for a minus, grouping spaces."""
+    """Without what a spreadsheet's number format adds: a unit, a currency, brackets for a minus, grouping spaces."""
     if not cells.str.contains(r"[^0-9.,-]").any():
         return cells
     cells = cells.str.replace("[\u00a0\u202f]", " ", regex=True).str.replace("−", "-")
+    if (unit := _UNIT.fullmatch(cells.iloc[0])) and cells.str.endswith(unit[1]).all():
+        cells = cells.str.removesuffix(unit[1])
     cells = cells.str.replace(r" ?[$€£¥%] ?|^'", "", regex=True).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     return cells.str.replace(r"^(.*\d)-$", r"-\1", regex=True).str.replace(r"(\d)[ '’](\d\d\d)", r"\1\2", regex=True)
 

@@ -81,9 +81,7 @@ def decision_regions(run: Experiment, settings: Settings) -> View:
     return View(figure, table, sentences(found, scene.slice_note()))
 
 
-@panel(
-    "epsilon-play", "What does a wider neighbourhood see?", "linearity", *PLANE, "method", *MEASURE[3:], "log_colour"
-)
+@panel("epsilon-play", "What does a wider neighbourhood see?", "linearity", *PLANE, "method", *MEASURE[3:])
 def epsilon_play(run: Experiment, settings: Settings) -> View:
     """Epsilon is a lens. A small one sees only the sharpest bends, as thin lines. A large one smears each bend over the
     whole box and notices gentle curves too. The frames are computed once; the slider runs in your browser."""
@@ -106,9 +104,9 @@ def epsilon_play(run: Experiment, settings: Settings) -> View:
     first, last = table["mean L"].iloc[[0, -1]]
     caption = (
         f"Mean L goes from {number(first)} at epsilon {table.index[0]:g} to {number(last)} at {table.index[-1]:g}. "
-        f"All frames share one colour scale, and use {measure.samples} samples a cell."
+        f"All frames share one logarithmic colour scale, and use {measure.samples} samples a cell."
     )
-    colours = colours_for(settings, table["largest L"].max())
+    colours = Colours(table["largest L"].max(), decades=3)
     return View(maps.play(scene.plane, results, colours, scene.boundaries(width=0.8)), table, caption)
 
 

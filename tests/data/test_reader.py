@@ -87,8 +87,9 @@ def test_any_bytes_give_a_dataset_or_a_value_error(content):
         TEXT.replace("1234.5", '"1,234.5"').replace("-0.75", "−0.75"),
         CLEAN.to_csv(sep=";", decimal=",", index=False).replace("1234,5", "1.234,5"),
         TEXT.replace("9.5,Biscoe", "9.5,BISCOE "),
+        CLEAN.assign(count=CLEAN["count"].map("{} kg".format)).to_csv(index=False),
     ],
-    ids=["xlsx", "xlsx with a margin", "sep line", "thousands", "European thousands", "case"],
+    ids=["xlsx", "xlsx with a margin", "sep line", "thousands", "European thousands", "case", "units"],
 )
 def test_other_spellings(content):
     assert_same(read(content, "KIND"), read(TEXT))
