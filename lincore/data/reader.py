@@ -1,6 +1,7 @@
 """A user's table as a dataset. Whatever is left out or reinterpreted is said in the dataset's notes."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -178,6 +179,9 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
 ) -> Dataset:
-    """A CSV, TSV or Excel file as a dataset. Read its `.notes` to see what was left out."""
+    """A CSV, TSV or Excel file as a dataset. Whatever was left out is logged, and kept in its `.notes`."""
     file = UserFile.open(path, encoding=encoding, separator=separator, decimal=decimal)
-    return file.dataset(target, task=task, group=group, leave_out=leave_out)
+    data = file.dataset(target, task=task, group=group, leave_out=leave_out)
+    for note in data.notes:
+        logging.getLogger("lincore").warning(note)
+    return data

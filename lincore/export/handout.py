@@ -23,6 +23,7 @@ p, pre {{ white-space: pre-wrap; overflow-wrap: anywhere; }}
 figure {{ margin: 0; }}
 figure, table, .box {{ break-inside: avoid; }}
 .box {{ border-left: 4px solid #6c63d9; padding: 0.4em 1em; background: #f5f4fc; }}
+h2 + .box {{ break-after: avoid; }}
 .settings {{ color: #5b6170; font-size: 12px; }}
 table {{ border-collapse: collapse; font-size: 13px; }}
 th, td {{ border: 0; border-bottom: 1px solid #d8dae0; padding: 2px 10px; text-align: right; }}

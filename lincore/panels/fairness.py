@@ -4,16 +4,14 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import NotApplicable
-from lincore.cache import cached
 from lincore.data.slices import slice_rows
 from lincore.experiment import Experiment
 from lincore.figures import charts, judging
 from lincore.figures.results import MAIN_RATES
 from lincore.methods.fairness import GroupRates, calibration, group_rates, wilson_interval
 from lincore.methods.scores import roc
-from lincore.models.remedies import REMEDIES, Remedies, try_remedies
 from lincore.panels.measure import MEASURE, Measure, held_out_linearity
-from lincore.panels.panel import View, panel, require_classes, require_table
+from lincore.panels.panel import View, panel, require_classes
 from lincore.panels.performance import positive_scores
 from lincore.panels.trust import bends_and_errors, fit_measure
 from lincore.settings.values import Settings
@@ -22,7 +20,7 @@ from lincore.words import RATE_NAMES, listing, number, percent, points, sentence
 GROUPS = ("slice_by", "positive")
 
 
-def _groups(run: Experiment, settings: Settings) -> tuple[pd.Categorical, str]:
+def groups_of(run: Experiment, settings: Settings) -> tuple[pd.Categorical, str]:
     """Each test row's group, and the word for one: only columns that describe people make groups."""
     if not settings.slice_by:
         raise NotApplicable("No column has few enough values to slice the rows by.")
@@ -31,9 +29,9 @@ def _groups(run: Experiment, settings: Settings) -> tuple[pd.Categorical, str]:
     ), "group" if settings.slice_by in run.source.groups else "slice"
 
 
-def _rates(run: Experiment, settings: Settings, decisions: np.ndarray | None = None) -> tuple[GroupRates, str]:
+def rates_of(run: Experiment, settings: Settings, decisions: np.ndarray | None = None) -> tuple[GroupRates, str]:
     require_classes(run.data, "A rate of selection or of error")
-    (groups, word), index = _groups(run, settings), run.data.classes.index(settings.positive)
+    (groups, word), index = groups_of(run, settings), run.data.classes.index(settings.positive)
     said = run.predicted == index if decisions is None else decisions
     return group_rates(1 * (run.data.y_test == index), 1 * said, groups), word
 
@@ -55,7 +53,7 @@ def fairness_rates(run: Experiment, settings: Settings) -> View:
     """Each dot is a rate on held-out rows, with its 95% Wilson interval. Look at the error rates first: where base
     rates differ, even a perfect classifier selects some slices more often. Flowers and shirts have no protected groups,
     so they are cut into slices. For fairness between people, see the Adult dataset and COMPAS."""
-    rates, word = _rates(run, settings)
+    rates, word = rates_of(run, settings)
     worst, (low, high) = rates.gaps[["fpr", "fnr"]].fillna(-1).idxmax(), rates.intervals
     values = rates.by_group[worst]
     overlap = rates.gaps[worst] > 0 and low[worst][values.idxmax()] <= high[worst][values.idxmin()]
@@ -79,7 +77,7 @@ def group_errors(run: Experiment, settings: Settings) -> View:
     A mean error above 0 means that the model predicts too much there."""
     if run.data.classes:
         raise NotApplicable(f"This measures errors in a number, and {run.data.target} is a class.", dataset="bikes")
-    (groups, word), errors = _groups(run, settings), pd.Series(run.predicted - run.data.y_test)
+    (groups, word), errors = groups_of(run, settings), pd.Series(run.predicted - run.data.y_test)
     by_group = errors.groupby(groups)
     table = pd.DataFrame(
         {
@@ -108,7 +106,7 @@ def group_errors(run: Experiment, settings: Settings) -> View:
 def group_matrices(run: Experiment, settings: Settings) -> View:
     """One confusion matrix for each group, for the positive class against the rest. Every rate on this page is one or
     two of these cells divided by a few of them, so a small cell means an unsure rate."""
-    rates, word = _rates(run, settings)
+    rates, word = rates_of(run, settings)
     labels, sizes = ["no", "yes"], rates.by_group["count"]
     parts = {
         str(group): charts.own_colours(
@@ -138,7 +136,7 @@ def group_roc(run: Experiment, settings: Settings) -> View:
     """Each group has its own ROC curve, and the dot is where the model's decisions put it. The same rule lands at
     different points. Equalised odds asks for one point, which must lie under every curve."""
     is_positive, scores = positive_scores(run, settings, "An ROC curve")
-    (groups, word), rates = _groups(run, settings), _rates(run, settings)[0].by_group
+    (groups, word), rates = groups_of(run, settings), rates_of(run, settings)[0].by_group
     drawn = rates.dropna(subset=["tpr", "fpr"])
     if drawn.empty:
         raise NotApplicable(f"No {word} holds both positives and negatives.")
@@ -157,7 +155,7 @@ def group_roc(run: Experiment, settings: Settings) -> View:
 def _calibration(run: Experiment, settings: Settings) -> tuple[pd.DataFrame, pd.Series]:
     """The table, and each group's mean distance between score and outcome."""
     is_positive, scores = positive_scores(run, settings, "Calibration")
-    table = calibration(is_positive, scores, _groups(run, settings)[0]).reset_index()
+    table = calibration(is_positive, scores, groups_of(run, settings)[0]).reset_index()
     table["low"], table["high"] = wilson_interval(table["observed"] * table["count"], table["count"])
     missed = ((table["score"] - table["observed"]).abs() * table["count"]).groupby(table["group"]).sum()
     return table, missed / table.groupby("group")["count"].sum()
@@ -183,7 +181,7 @@ def fairness_criteria(run: Experiment, settings: Settings) -> View:
     """Each definition asks for one kind of equality. Where base rates differ and the model is not perfect, they cannot
     all hold at once, so no single number settles whether a model is fair. Which one matters depends on who is harmed by
     which mistake, and on whether the recorded outcome was itself fair."""
-    (rates, word), (_, missed) = _rates(run, settings), _calibration(run, settings)
+    (rates, word), (_, missed) = rates_of(run, settings), _calibration(run, settings)
     gaps = rates.gaps
     criteria = {
         "Demographic parity": (
@@ -205,91 +203,11 @@ def fairness_criteria(run: Experiment, settings: Settings) -> View:
     return View(charts.bars(table["gap"], "distance from the criterion (0 meets it)", shares=True), table, caption)
 
 
-@cached
-def _try_remedies(run: Experiment, by: str, positive: int) -> Remedies:
-    return try_remedies(run.source, run.data, run.spec, by, positive, run.seed)
-
-
-def _remedies(run: Experiment, settings: Settings) -> tuple[dict[str, GroupRates], Remedies]:
-    require_classes(run.data, "A remedy for unequal rates")
-    require_table(run.data, "an image has no group column to drop or repair")
-    run.require_refitting()
-    _groups(run, settings)
-    tried = _try_remedies(run, settings.slice_by, run.data.classes.index(settings.positive))
-    if "none" in tried.refusals:
-        raise NotApplicable(tried.refusals["none"])
-    return {name: _rates(run, settings, decisions)[0] for name, decisions in tried.decisions.items()}, tried
-
-
-@panel("remedies", "What does each remedy cost?", "fairness", *GROUPS)
-def remedies(run: Experiment, settings: Settings) -> View:
-    """Dropping the group column leaves its proxies. Reweighing and removing correlation repair the training data.
-    Thresholds by group repair the decisions, and need to know each person's group, which the law may forbid. All are
-    fitted on training rows and judged on held-out ones. Up and to the left is better, by that one measure."""
-    results, tried = _remedies(run, settings)
-    table = pd.DataFrame(
-        {
-            REMEDIES[name]: {
-                "accuracy": rates.accuracy,
-                "gap in selection rate": rates.gaps["selection_rate"],
-                "larger gap in error rates": rates.gaps[["fpr", "fnr"]].max(),
-            }
-            for name, rates in results.items()
-        }
-    ).T.rename_axis("remedy")
-    gaps = table["gap in selection rate"]
-    if gaps.isna().all():
-        raise NotApplicable("The test rows all fall in one group, so there is no gap to narrow.")
-    before, dropped = gaps.iloc[0], gaps.get(REMEDIES["drop"], np.nan)
-    caption = sentences(
-        f"Without a remedy, selection rates differ by {points(before)}.",
-        before > 0 and f"Without {settings.slice_by}, the other features keep {dropped / before:.0%} of that gap.",
-        f"The smallest gap is {points(gaps.min())} ({gaps.idxmin()}), where accuracy is "
-        f"{percent(table['accuracy'][gaps.idxmin()])} against {percent(table['accuracy'].iloc[0])}.",
-        f"Fitted for {settings.positive} against the rest, on {tried.rows_used:,} training rows, of which 30% are "
-        "kept for the thresholds.",
-        tried.refusals
-        and (
-            f"Not possible: {listing(REMEDIES[name] for name in tried.refusals)}. {next(iter(tried.refusals.values()))}"
-        ),
-    )
-    parts = {
-        title: judging.trade_off(table, name, "accuracy")
-        for title, name in zip(("Demographic parity", "Equalised odds"), table.columns[1:], strict=True)
-    }
-    return View(charts.side_by_side(parts, share_y=True), table, caption)
-
-
-@panel("remedy-rates", "Who pays for the remedy?", "fairness", *GROUPS, "remedy")
-def remedy_rates(run: Experiment, settings: Settings) -> View:
-    """A gap can close because one group does better, or because another does worse. Look at each group's own rates, and
-    not only at the gap."""
-    results, tried = _remedies(run, settings)
-    if settings.remedy in tried.refusals:
-        raise NotApplicable(tried.refusals[settings.remedy], remedy="reweigh")
-    pair = {"before": results["none"], "after": results[settings.remedy]}
-    before, after = (rates.by_group for rates in pair.values())
-    changes = (after - before)[["fpr", "fnr"]].stack().dropna()
-    found = "no error rate rises"
-    if changes.max() > 0:
-        group, rate = changes.idxmax()
-        found = (
-            f"the largest rise in errors is for {group}, whose {RATE_NAMES[rate]} goes from "
-            f"{percent(before[rate][group])} to {percent(after[rate][group])}"
-        )
-    figure = judging.rates_by_group(pair, ("selection_rate", "fpr", "fnr", "accuracy"), settings.slice_by)
-    return View(
-        figure,
-        pd.concat({"before": before, "after": after}, names=["when"]),
-        f"With the remedy “{REMEDIES[settings.remedy]}”, {found}.",
-    )
-
-
 @panel("group-linearity", "Do linear explanations hold less for some?", "fairness", "slice_by", *MEASURE)
 def group_linearity(run: Experiment, settings: Settings) -> View:
     """Where a model bends more, a linear explanation is further from the truth. If that happens more for one group, its
     members get worse explanations, even when the error rates are equal."""
-    (groups, word), measure, data = _groups(run, settings), Measure.of(settings), run.data
+    (groups, word), measure, data = groups_of(run, settings), Measure.of(settings), run.data
     if data.is_image:
         numbers, table = np.arange(200), pd.DataFrame({"L": held_out_linearity(run, measure, 200)})
     else:

@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from lincore import progress
 from lincore.base import NotApplicable
+from lincore.classroom import use_one_thread
 from lincore.experiment import Experiment
 from lincore.models.catalogue import KNOBS
 from lincore.panels.catalogue import PAGES, PANELS
@@ -45,8 +46,10 @@ def tabs(*labels: str) -> str:
     first, *_ = slugs
     wanted = now.place.get("tab", first)
     if wanted not in slugs:
-        st.warning(as_typed(f"tab={wanted[:60]} cannot be used: choose from {', '.join(slugs)}. Using {first}."))
+        tell = st.warning if now.follows_link else st.toast  # a change of dataset can take a tab away
+        tell(as_typed(f"tab={wanted[:60]} cannot be used: choose from {', '.join(slugs)}. Using {first}."))
         now.place, wanted = {}, first
+        state.write_address()
     st.tabs(list(labels), **controls.mirror("tab", slugs[wanted], labels, choose))
     return slugs[wanted]
 
@@ -80,7 +83,8 @@ def not_applicable(reason: str, offer: Mapping[str, str], key: str) -> None:
 def _draw(panel: Panel) -> View | None:
     settings = state.settings()
     with st.container():
-        if {"x_feature", "nb_samples"} <= set(panel.reads) and (seconds := slow_exact_seconds(settings)):
+        is_map = "colour_max" in panel.reads or panel.name == "output-scales"
+        if is_map and (seconds := slow_exact_seconds(settings)):
             slow = f"An exact map of this size takes about {seconds:.0f} s. Sampling is much quicker."
             not_applicable(slow, {"nb_samples": str(DEFAULT_SAMPLES)}, f"sampling-{panel.name}")
         try:
@@ -95,6 +99,7 @@ def _draw(panel: Panel) -> View | None:
 
 
 def _fill_card(name: str, own_controls: Sequence[str]) -> None:
+    use_one_thread()  # a fragment runs in a thread of its own
     panel, settings = PANELS[name], state.settings()
 
     def clicked(click: Click) -> None:

@@ -7,10 +7,12 @@ import segno
 import streamlit as st
 
 from lincore import classroom
+from lincore.data.catalogue import DATASETS
 from lincore.models.catalogue import MODELS
 from lincore.panels.catalogue import PANELS
 from lincore.settings.links import share_link, spell_out
 from pages.shared import controls, server, state
+from pages.shared.text import as_typed
 
 STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 PROJECTOR = "html { font-size: 20px !important; }"
@@ -33,6 +35,9 @@ def draw() -> None:
                 if name == "nb_samples":
                     controls.exact_switch()
         with st.expander("Data and training"):
+            st.caption(
+                as_typed(DATASETS[settings.dataset].about if settings.dataset in DATASETS else "Your own table.")
+            )
             for name in ("features", "noise", *(knob.name for knob in MODELS[settings.model].knobs), "seed"):
                 controls.control(name)
         with st.expander("L: neighbours and scale"):

@@ -28,6 +28,7 @@ class Visit:
     settings: Settings = field(default_factory=lambda: resolve({})[0])
     address_bar: dict[str, str] | None = None  # as last written
     acted: bool = False  # a widget has changed something since then
+    follows_link: bool = False  # this run took its settings from the address
     notices: list[str] = field(default_factory=list)
     news: list[str] = field(default_factory=list)  # shown once, as toasts
     drawn: set[str] = field(default_factory=set)  # the panels of this run
@@ -111,15 +112,15 @@ def begin(page: str) -> None:
     """Settle this run's settings."""
     classroom.use_one_thread()
     now, parameters = visit(), st.query_params.to_dict()
-    follows_link = now.address_bar is None or bool(parameters and parameters != now.address_bar and not now.acted)
-    if follows_link:
+    now.follows_link = now.address_bar is None or bool(parameters and parameters != now.address_bar and not now.acted)
+    if now.follows_link:
         _follow(Link.of(parameters), now)
     elif page != now.page:
         now.place = {}
     now.settings, problems = resolve(now.chosen, now.own)
     for problem in problems:
         del now.chosen[problem.name]
-        (now.notices if follows_link else now.news).append(str(problem))
+        (now.notices if now.follows_link else now.news).append(str(problem))
     now.page, now.drawn, now.controls, now.is_drawn = page, set(), set(), False
     write_address()
     with st.container(key="notices"):  # always there, so that a notice does not shift the panels' identities

@@ -143,3 +143,17 @@ def test_the_server_keeps_to_itself_by_default():
     config = (APP_FOLDER / ".streamlit" / "config.toml").read_text()
     assert 'address = "127.0.0.1"' in config
     assert "gatherUsageStats = false" in config
+
+
+def test_a_server_that_is_open_to_the_room_shows_a_qr_code(monkeypatch):
+    monkeypatch.setattr("pages.shared.server.room_address", lambda: "http://lectern.test:8501")
+    app = open_page()
+    app.session_state["share"] = True
+    assert assert_standing(app.run()).sidebar.code[0].value.startswith("http://lectern.test:8501/?dataset=iris")
+    assert len(app.sidebar.image) == 1
+
+
+def test_a_new_panel_shows_at_the_foot_of_its_page(monkeypatch):
+    monkeypatch.setitem(PANELS, "new", replace(PANELS["threshold"], name="new", page="overview"))
+    app = open_page()
+    assert (len(charts(app)), app.slider(key="threshold").value) == (6, 0.5)
