@@ -35,7 +35,7 @@ CLASSES_ONLY = _unless(lambda s: s.source.classes, "A regression has no classes:
 
 def _datasets(s: Settings) -> Choice:
     own = {OWN_DATA: s.own.title} if s.own else {}
-    return Choice({name: source.title for name, source in DATASETS.items()} | own)
+    return Choice({name: source.title for name, source in DATASETS.items()} | own, "iris")
 
 
 def _features(s: Settings) -> Subset:
