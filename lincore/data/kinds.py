@@ -52,7 +52,8 @@ def find_decimal(table: pd.DataFrame) -> str | None:
     """The decimal mark that the file's numbers prove, if they prove one. "1,234" alone proves nothing."""
     votes = dict.fromkeys(DECIMALS, 0)
     for _, cells in table.head(1000).items():
-        point, comma = (_fits(_bare(cells), decimal) for decimal in DECIMALS)
+        bare = _bare(cells)
+        point, comma = (_fits(bare, decimal) for decimal in DECIMALS)
         if (point | comma).sum() > (cells != "").sum() / 2:
             votes["point"] += (point & ~comma).sum()
             votes["comma"] += (comma & ~point).sum()
@@ -61,7 +62,8 @@ def find_decimal(table: pd.DataFrame) -> str | None:
 
 def read_column(cells: pd.Series, decimal: str | None, fallback: str) -> Column:
     """`decimal` is the file's known decimal mark. Where nothing settles it, `fallback` is used, with a note."""
-    filled = cells[~cells.str.lower().isin(BLANKS)]
+    filled = cells.drop_duplicates()  # each spelling is parsed once, under the first line that has it
+    filled = filled[~filled.str.lower().isin(BLANKS)]
     if filled.empty:
         return Column(pd.Series(np.nan, cells.index), "empty")
     bare = _bare(filled)
@@ -70,22 +72,24 @@ def read_column(cells: pd.Series, decimal: str | None, fallback: str) -> Column:
     if fits[mark].all():
         unsure = decimal is None and fits["point"].all() and fits["comma"].all()
         return _numbers(cells, bare, mark, unsure and (fallback == "comma" or bare.str.contains(",").any()))
-    if filled.str.lower().str.fullmatch(_DATE).mean() > 0.9:
+    counts = cells.value_counts()[filled].to_numpy()
+    if np.average(filled.str.lower().str.fullmatch(_DATE), weights=counts) > 0.9:
         return Column(cells.where(cells != ""), "date")
-    if (fits["point"] | fits["comma"]).mean() < 0.8:
+    if np.average(fits["point"] | fits["comma"], weights=counts) < 0.8:
         return _labels(cells)
     line = fits[mark].idxmin()
     stray = f'The column "{cells.name}" is mostly numbers, but line {line} holds "{filled[line][:40]}"'
-    if filled.nunique() <= FEW_LABELS:
+    if len(filled) <= FEW_LABELS:
         return _labels(cells, f"{stray}, so it is read as labels.")
-    if filled.nunique() == len(filled) and _IDENTIFIER.fullmatch(str(cells.name)):
+    if counts.max() == 1 and _IDENTIFIER.fullmatch(str(cells.name)):
         return Column(cells, "identifier")
     return Column(cells, "mixed", problem=f"{stray}. Correct or empty that cell, or leave the column out.")
 
 
 def _numbers(cells: pd.Series, bare: pd.Series, mark: str, unsure: bool) -> Column:
     point, group = DECIMALS[mark]
-    values = bare.str.replace(group, "").str.replace(point, ".").astype(float).reindex(cells.index)
+    parsed = bare.str.replace(group, "").str.replace(point, ".").astype(float).reindex(cells.drop_duplicates().index)
+    values = pd.Series(parsed.to_numpy()[cells.factorize()[0]], cells.index)
     if (values.abs() > 1e30).any():
         return Column(values, "mixed", problem=f'Line {values.abs().idxmax()} of "{cells.name}" is beyond ±1e30.')
     note, marked = "", bare.str.contains("[.,]")

@@ -21,7 +21,7 @@ from lincore.methods.tables import Columns
 from lincore.models.catalogue import Job, ModelSpec
 from lincore.models.encoder import Encoder
 from lincore.models.fitted import Fitted
-from lincore.networks.convert import layers_of
+from lincore.networks.convert import layers_of, merged
 from lincore.networks.layers import Dense, Layer
 from lincore.networks.network import Network
 from lincore.progress import track
@@ -76,7 +76,7 @@ def train(
         layers = layers_of(estimator)
         if isinstance(estimator, SVC):  # Platt's scaling for many classes: margins in, probabilities out
             margins = Network(tuple(layers), inputs.shape[1]).logits(inputs)
-            layers += layers_of(LogisticRegression(max_iter=100).fit(margins, y, sample_weight=weights))
+            layers = merged([*layers, *layers_of(LogisticRegression().fit(margins, y, sample_weight=weights))])
     if not class_count:
         layers.append(Dense("units", np.array([[spread]]), np.array([mean])))
     network = Network((*([front] if front else []), *layers), rows.shape[1], bool(class_count))

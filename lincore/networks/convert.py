@@ -54,6 +54,14 @@ def layers_of(model: Any) -> list[Layer]:
     raise ValueError(f"{type(model).__name__} has no exact gradient here: use a linear model or a ReLU MLP.")
 
 
+def merged(layers: list[Layer]) -> list[Layer]:
+    """With two dense layers at the end made one. Fifty classes have 1,225 margins, which then need not be computed."""
+    *rest, first, second = layers
+    if not (isinstance(first, Dense) and isinstance(second, Dense)):
+        return layers
+    return [*rest, Dense(second.name, first.weights @ second.weights, first.bias @ second.weights + second.bias)]
+
+
 def _last(model: Any, weights: Array, bias: Array) -> Dense:
     if is_classifier(model) and weights.shape[1] == 1:  # a sigmoid is a softmax of (0, logit)
         weights, bias = np.pad(weights, ((0, 0), (1, 0))), np.pad(bias, (1, 0))
