@@ -11,7 +11,7 @@ import cachetools
 import numpy as np
 import pandas as pd
 
-LIMIT_BYTES = 384 * 2**20
+LIMIT_BYTES = 256 * 2**20
 _ENTRY_BYTES = 2048  # the key and the bookkeeping, so that tiny results cannot pile up without limit
 
 Arguments = ParamSpec("Arguments")

@@ -172,8 +172,17 @@ def column_range(rows: Array) -> Array:
 def column_spread(rows: Array) -> Array:
     """The standard deviation of each column, blanks aside, and exactly 0 for a constant one."""
     low, high = column_range(rows).T
-    return np.where(low == high, 0.0, pd.DataFrame(rows).std(ddof=0).to_numpy())
+    return np.where(low == high, 0.0, np.nanstd(_without_empty_columns(rows), axis=0))
 
 
 def column_median(rows: Array) -> Array:
-    return np.nanmedian(np.where(np.isnan(rows).all(axis=0), 0.0, rows), axis=0)
+    return np.nanmedian(_without_empty_columns(rows), axis=0)
+
+
+def column_mean(rows: Array) -> Array:
+    return np.nanmean(_without_empty_columns(rows), axis=0)
+
+
+def _without_empty_columns(rows: Array) -> Array:
+    """Zeros in their place, since NumPy warns about them."""
+    return np.where(np.isnan(rows).all(axis=0), 0.0, rows)

@@ -11,7 +11,7 @@ from lincore.methods.games import Game, image_game, table_game
 from lincore.methods.gradients import input_gradient, integrated_gradients
 from lincore.methods.lime import ImageLime, TabularLime, lime_image, lime_on_matrix
 from lincore.methods.shapley import ShapleyValues, solve
-from lincore.methods.tables import column_spread
+from lincore.methods.tables import column_mean, column_spread
 from lincore.networks.pretrained import attention_weights
 from lincore.settings.values import Settings
 from lincore.words import number
@@ -28,10 +28,6 @@ def shapley_budget(data: Dataset) -> int:
 def background_rows(data: Dataset) -> Array:
     """Row numbers: fifty where every coalition can then be tried, otherwise twenty."""
     return some_rows(len(data.train), 50 if 50 * 2 ** min(data.train.shape[1], 20) <= shapley_budget(data) else 20)
-
-
-def column_means(rows: Array) -> Array:
-    return pd.DataFrame(rows).mean().fillna(0).to_numpy()
 
 
 def game_for(run: Experiment, sample: Sample) -> Game:
@@ -102,7 +98,7 @@ def contributions(run: Experiment, sample: Sample, lime: TabularLime | ImageLime
     if isinstance(lime, ImageLime):
         start, segments, from_lime = lime.blurred.ravel(), lime.segments.ravel(), lime.weights
     else:
-        start = np.where(lime.is_slope, column_means(data.train[background_rows(data)]), sample.row)
+        start = np.where(lime.is_slope, column_mean(data.train[background_rows(data)]), sample.row)
         spread, segments = column_spread(data.train), np.arange(len(start))
         distance = np.divide(sample.row - start, spread, out=np.zeros(len(start)), where=lime.is_slope & (spread > 0))
         from_lime = lime.weights.to_numpy() * np.where(lime.is_slope, distance, 1)

@@ -9,9 +9,10 @@ from lincore.figures import charts, images
 from lincore.figures.theme import Figure
 from lincore.methods.games import superpixels
 from lincore.methods.gradients import input_gradient, integrated_gradients
+from lincore.methods.tables import column_mean
 from lincore.methods.trust import rank_correlation
 from lincore.networks.pretrained import attention_weights
-from lincore.panels.explaining import LIME, column_means, contributions, largest, lime_for, player_names, shown_note
+from lincore.panels.explaining import LIME, contributions, largest, lime_for, player_names, shown_note
 from lincore.panels.panel import EXPLAINED, View, panel, require_images
 from lincore.settings.values import Settings
 from lincore.words import number, sentences, unit_of
@@ -81,9 +82,7 @@ def integrated(run: Experiment, settings: Settings) -> View:
     network, sample, data = run.require_network(), run.sample(settings), run.data
     held = _require_numbers(run, sample)
     start = (
-        column_means(data.train)
-        if settings.baseline == "mean"
-        else data.ranges[:, 1] * (settings.baseline == "maximum")
+        column_mean(data.train) if settings.baseline == "mean" else data.ranges[:, 1] * (settings.baseline == "maximum")
     )
     start = np.where(data.columns.numeric & ~np.isnan(sample.row), start, sample.row)
     result = integrated_gradients(network, sample.row, start, class_index=sample.class_index, steps=int(settings.steps))
