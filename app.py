@@ -2,23 +2,27 @@
 
 import streamlit as st
 
-from lincore.panels.catalogue import PAGES
-from pages.shared import render, server, sidebar, state
+from pages.shared import server
 
-TITLES = PAGES | {"lessons": "Lessons", "data": "Your data", "snapshots": "Snapshots"}
+CLASS_PAGES = {"lessons": "Lessons", "data": "Your data", "snapshots": "Snapshots"}
 SECTIONS = {
     "": ["overview"],
     "Linearity": ["linearity", "compare", "network"],
     "Explanations": ["importance", "prediction", "adversarial"],
     "Judging a model": ["performance", "unlabelled", "validation", "fairness"],
-    "Class": ["lessons", "data", "snapshots"],
+    "Class": list(CLASS_PAGES),
 }
 
 
 def main() -> None:
+    server.wait_for_libraries()
+    from lincore.panels.catalogue import PAGES
+    from pages.shared import render, sidebar, state
+
+    titles = PAGES | CLASS_PAGES
     st.set_page_config(page_title="lincore", page_icon=server.ICON, layout="wide")
     pages = {
-        section: [st.Page(server.page_file(name), title=TITLES[name], default=name == "overview") for name in names]
+        section: [st.Page(server.page_file(name), title=titles[name], default=name == "overview") for name in names]
         for section, names in SECTIONS.items()
     }
     page = st.navigation(pages, position="top")

@@ -25,6 +25,11 @@ _COUNTING_FITS = (
 )
 
 
+def _is_last(message: ForwardMsg) -> bool:
+    """A run that narrows itself to some cards ends early first."""
+    return message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
 class Visitor:
     """Speaks to the server as a browser does, but draws nothing."""
 
@@ -45,7 +50,7 @@ class Visitor:
         start, state, known = time.perf_counter(), self.request.rerun_script, []
         await self.socket.send(self.request.SerializeToString())
         async with asyncio.timeout(300):
-            while not (message := ForwardMsg.FromString(await self.socket.recv())).HasField("script_finished"):
+            while not _is_last(message := ForwardMsg.FromString(await self.socket.recv())):
                 element = message.delta.new_element
                 if message.HasField("page_info_changed"):
                     state.query_string = message.page_info_changed.query_string

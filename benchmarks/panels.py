@@ -70,7 +70,7 @@ def _heaviest() -> dict[str, float]:
         "Iris forest, exact": forest | {"nb_samples": "exact"},
         "Adult forest": forest | {"dataset": "adult", "nb_samples": 200},
         "CNN": cnn | {"nb_samples": 200},
-        "CNN, knn": cnn | {"nb_samples": 200, "method": "knn"},
+        "Image MLP, knn": cnn | {"model": "mlp", "nb_samples": 200, "method": "knn"},
     }
     return {name: draw(["linearity-map"], epsilon=0.3, **texts) for name, texts in cases.items()}
 

@@ -10,19 +10,15 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib import metadata, resources
+from importlib import import_module, metadata, resources
 from pathlib import Path
 
 import streamlit as st
-from sklearn.exceptions import ConvergenceWarning
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import net_util
-
-from lincore import classroom
-from lincore.data.cells import MAX_BYTES
 
 ICON = str(Path(__file__).with_name("icon.svg"))  # an emoji or a Material icon would be fetched from the internet
 
@@ -50,19 +46,41 @@ def routes() -> list[Route]:
 
 
 def room_address() -> str | None:
+    from lincore import classroom
+
     return classroom.room_address(st.get_option("server.address") or "0.0.0.0", st.get_option("server.port"))
+
+
+def _load() -> None:
+    from sklearn.exceptions import ConvergenceWarning
+
+    import_module("pages.shared.render")
+    warnings.simplefilter("ignore", ConvergenceWarning)  # `fixed_effort` cannot hold across threads
+    gc.freeze()  # the libraries' objects stay for good, so the collector need not walk them
+    if room := room_address():
+        print(f"  The room can open {room}\n", flush=True)
+
+
+# scikit-learn takes seconds to import. It does so while the browser is still loading the page.
+_loading = threading.Thread(target=_load, daemon=True)
+
+
+def wait_for_libraries() -> None:
+    if _loading.is_alive():
+        _loading.join()
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     # Streamlit would ask an outside service for this machine's address when a foreign page tries to connect.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-    MultiPartParser.spool_max_size = 2 * MAX_BYTES  # an upload above this would be spooled to disk
-    warnings.simplefilter("ignore", ConvergenceWarning)  # `fixed_effort` cannot hold across threads
-    gc.freeze()  # the libraries' objects stay for good, so the collector need not walk them
-    host, room = st.get_option("server.address"), room_address()
-    here = room if room and host not in classroom.WILDCARDS else f"http://localhost:{st.get_option('server.port')}"
-    print(f"\n  lincore is at {here}\n" + f"  The room can open {room}\n" * bool(room), flush=True)
+    MultiPartParser.spool_max_size = 2 * 2**20 * st.get_option("server.maxUploadSize")  # or uploads go to disk
+    host = st.get_option("server.address")
+    name = "localhost" if host in (None, "0.0.0.0", "127.0.0.1") or ":" in host else host
+    here = f"http://{name}:{st.get_option('server.port')}"
+    print(f"\n  lincore is at {here}\n", flush=True)
+    threading.Thread(target=_plotly_script, daemon=True).start()
+    _loading.start()
     has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
     if has_screen and sys.stdout.isatty():
         threading.Timer(0.2, webbrowser.open, [here]).start()

@@ -30,10 +30,9 @@ def draw() -> None:
     st.html(f"<style>{STYLE}{PROJECTOR * settings.projector}</style>")
     with st.sidebar:
         for name in ALWAYS_IN_SIGHT:
-            with st.container(gap=None):
-                controls.control(name)
-                if name == "nb_samples":
-                    controls.exact_switch()
+            controls.control(name)
+            if name == "nb_samples":
+                controls.exact_switch()
         with st.expander("Data and training"):
             st.caption(
                 as_typed(DATASETS[settings.dataset].about if settings.dataset in DATASETS else "Your own table.")
