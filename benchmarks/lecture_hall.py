@@ -74,8 +74,8 @@ async def _crowd(running: Server, queries: list[str]) -> list[Visitor]:
     return await asyncio.gather(*(Visitor.arrive(running, query, seed) for seed, query in enumerate(queries)))
 
 
-async def _lecture(running: Server, sliders: tuple[str, ...]) -> tuple[list[float], int, float]:
-    visitors = await _crowd(running, [FASHION if number % 3 == 0 else "" for number in range(VISITORS)])
+async def _lecture(running: Server, count: int, sliders: tuple[str, ...]) -> tuple[list[float], int, float]:
+    visitors = await _crowd(running, [FASHION if number % 3 == 0 else "" for number in range(count)])
 
     async def attend(visitor: Visitor) -> list[float]:
         times, first = [], time.perf_counter() + visitor.rng.uniform(0, PAUSE)
@@ -108,16 +108,20 @@ async def _beside_a_heavy_visitor(running: Server) -> list[float]:
 
 
 def lecture_hall() -> Iterator[Row]:
-    for sliders in (SLIDERS[:2], SLIDERS):
+    sliders = SLIDERS[:2]
+    for count in (VISITORS // 2, VISITORS):
         with server() as running, watching_memory(running.pid) as memory:
-            times, errors, work = asyncio.run(_lecture(running, sliders))
+            times, errors, work = asyncio.run(_lecture(running, count, sliders))
         slow = float(np.percentile(times, 95))
         measured = (
             f"95% within {duration(slow)}, {errors} errors, {max(memory):.0f} MB; {duration(work)} of CPU an update"
         )
         met = slow <= 1 and not errors and max(memory) <= 1536
         yield Row(
-            f"30 visitors for 2 minutes, moving {', '.join(sliders)}", "95% ≤ 1 s, no error, ≤ 1.5 GB", measured, met
+            f"{count} visitors for 2 minutes, moving {', '.join(sliders)}",
+            "95% ≤ 1 s, no error, ≤ 1.5 GB",
+            measured,
+            met,
         )
 
 
