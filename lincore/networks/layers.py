@@ -4,6 +4,7 @@ Layers take and return flat rows, shape (batch, numbers). Feature maps are laid 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -110,10 +111,14 @@ class RadialBasis:
     centres: Array
     gamma: float
 
+    @cached_property
+    def _weights(self) -> Array:
+        """−γ‖x − c‖² = γ (2 x·c − ‖x‖² − ‖c‖²), which is one product with the row (x, ‖x‖², 1)."""
+        squares = (self.centres**2).sum(axis=1)
+        return self.gamma * np.vstack([2 * self.centres.T, -np.ones_like(squares), -squares])
+
     def forward(self, rows: Array) -> Array:
-        exponent = rows @ (2 * self.gamma * self.centres.T)
-        exponent -= self.gamma * (rows**2).sum(axis=1, keepdims=True)
-        exponent -= self.gamma * (self.centres**2).sum(axis=1)
+        exponent = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))]) @ self._weights
         # Far below this, exp returns denormal numbers, which are very slow to compute with.
         return np.exp(np.maximum(exponent, -200, out=exponent), out=exponent)
 
