@@ -10,8 +10,10 @@ from lincore.methods.batches import in_chunks
 from lincore.methods.outputs import Outputs
 from lincore.methods.planes import Plane
 from lincore.methods.tables import Columns
+from lincore.models.encoder import Encoder
 from lincore.networks.layers import Convolution, Dense, Layer
 from lincore.networks.network import Network
+from lincore.networks.on_plane import with_first_layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +57,14 @@ class Fitted:
     def on_plane(self, plane: Plane) -> Outputs:
         """The model as a function of a plane's two coordinates."""
         first = self.front if self.network is None else self.network.layers[0]
-        if not isinstance(first, Dense | Convolution):
+        # Trees keep their encoder: a lattice point can lie on a threshold, where the last digit decides the side.
+        if not (isinstance(first, Dense | Convolution) or (isinstance(first, Encoder) and self.network is not None)):
             return lambda points: in_chunks(lambda part: self.outputs(plane.embed(part)), points, len(plane.origin))
-        # An affine first layer maps the plane to a plane, so three images stand in for tens of thousands.
-        corners = first.forward(plane.embed(np.array([[0.0, 0], [1, 0], [0, 1]])))
-        folded = Dense(first.name, corners[1:] - corners[0], corners[0])
+        # The first layer is affine on the plane, so three points stand in for tens of thousands.
+        low, spans = plane.bounds[:, 0], np.diff(plane.bounds)
+        corners = first.forward(plane.embed(low + np.vstack([np.zeros(2), np.eye(2) * spans])))
+        slopes = (corners[1:] - corners[0]) / spans
+        folded = Dense(first.name, slopes, corners[0] - low @ slopes)
         if self.network is None:
             return replace(self, front=folded).outputs
-        return replace(self, network=replace(self.network, layers=(folded, *self.network.layers[1:]), inputs=2)).outputs
+        return replace(self, network=with_first_layer(self.network, folded)).outputs

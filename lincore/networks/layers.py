@@ -13,6 +13,8 @@ from scipy.special import softmax
 
 from lincore.base import Array
 
+LEAST_EXPONENT = -200  # far below this, exp returns denormal numbers, which are very slow to compute with
+
 
 class Layer(Protocol):
     @property
@@ -119,8 +121,7 @@ class RadialBasis:
 
     def forward(self, rows: Array) -> Array:
         exponent = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))]) @ self._weights
-        # Far below this, exp returns denormal numbers, which are very slow to compute with.
-        return np.exp(np.maximum(exponent, -200, out=exponent), out=exponent)
+        return np.exp(np.maximum(exponent, LEAST_EXPONENT, out=exponent), out=exponent)
 
     def backward(self, rows: Array, gradient: Array) -> Array:
         pull = 2 * self.gamma * gradient * self.forward(rows)

@@ -54,6 +54,23 @@ def test_a_sampled_cell_equals_the_formula_on_its_own_neighbours(agg, alpha, cel
 
 
 @pytest.mark.parametrize("agg", ["pairwise", "global"])
+@pytest.mark.parametrize("cell", [0, 255, 256, 700, 960])
+def test_cells_of_every_band_equal_the_formula_over_many_samples(agg, cell):
+    lattice, count = Lattice(wavy, BOUNDS, res=30, model_type="regressor"), 700
+    value = lattice.map(epsilon=0.2, nb_samples=count, agg=agg).values.flat[cell]
+    x, neighbours = lattice.points(lattice.cells()[cell]), lattice.neighbours(cell, 0.2, count, 0)
+    weights = np.full(count, 1 / count) if agg == "global" else [0.5, 0.5]
+    assert value == pytest.approx(by_the_formula(x, neighbours, agg, weights))
+    np.testing.assert_array_equal(lattice.neighbours(cell, 0.2, 9, 0), neighbours[:9])
+
+
+def test_no_two_cells_share_their_noise():
+    noise = linearity_map(lambda rows: (rows**2).sum(axis=1), UNIT, model_type="regressor").values.ravel()
+    noise = (noise - noise.mean()) / noise.std()
+    assert max(abs(noise[lag:] @ noise[:-lag]) for lag in range(1, 1000)) < 0.05 * len(noise)
+
+
+@pytest.mark.parametrize("agg", ["pairwise", "global"])
 def test_the_knn_map_equals_scoring_its_points(agg):
     rows = np.random.default_rng(0).uniform(*BOUNDS.T, (40, 2))
     options = {"method": "knn", "agg": agg, "model_type": "regressor"}

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import joblib
 import numpy as np
@@ -13,6 +14,9 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import lincore
+from lincore.data.dataset import from_table
+from lincore.experiment import Experiment
+from lincore.methods.planes import Plane
 from lincore.methods.splits import SCHEMES, make_splits
 from lincore.models.catalogue import ModelSpec
 from lincore.models.encoder import Encoder
@@ -34,12 +38,29 @@ def test_the_encoder_agrees_with_scikit_learn(penguins):
     np.testing.assert_allclose(ours, oracle.fit(penguins.X_train).transform(penguins.X_test))
 
 
-@pytest.mark.parametrize("model", ["mlp", "svm", "knn", "cnn"])
-def test_folding_a_plane_into_the_first_layer_changes_nothing(model):
-    run = lincore.load_experiment(dataset="fashion-mnist", model=model)
-    plane = Scene.of(run, resolve_strictly({"dataset": "fashion-mnist"})).plane
-    points = np.random.default_rng(0).uniform(*plane.bounds.T, (50, 2))
-    np.testing.assert_allclose(run.model.on_plane(plane)(points), run.model.outputs(plane.embed(points)), atol=1e-10)
+@pytest.mark.parametrize(
+    ("dataset", "model"),
+    [
+        *(("fashion-mnist", model) for model in ["mlp", "svm", "knn", "cnn"]),
+        *((dataset, model) for dataset in ["iris", "penguins", "moons", "bikes"] for model in ["svm", "mlp"]),
+    ],
+)
+def test_folding_a_plane_into_the_first_layer_changes_nothing(dataset, model):
+    run = lincore.load_experiment(dataset=dataset, model=model)
+    plane = Scene.of(run, resolve_strictly({"dataset": dataset})).plane
+    scattered = np.random.default_rng(0).uniform(*plane.bounds.T, (150, 2))
+    grid = np.array(list(product(scattered[:7, 0], scattered[:9, 1])))
+    for points in (scattered, grid):
+        whole = run.model.outputs(plane.embed(points))
+        np.testing.assert_allclose(run.model.on_plane(plane)(points), whole, atol=1e-10)
+
+
+def test_folding_keeps_its_digits_far_from_the_origin():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"time": 1e9 + rng.random(80), "size": rng.random(80), "kind": rng.choice(["a", "b"], 80)})
+    run = Experiment.of(resolve_strictly({"model": "svm"}, from_table(table, "kind")))
+    plane = Plane.of_features(run.data.test[0], [0, 1], run.data.ranges, ("time", "size"))
+    np.testing.assert_allclose(run.model.on_plane(plane)(run.data.test), run.test_outputs, atol=1e-5)
 
 
 def test_the_search_agrees_with_grid_search_cv():
