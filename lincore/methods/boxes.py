@@ -17,7 +17,7 @@ from lincore.methods.outputs import Outputs
 from lincore.progress import track
 
 # Cells are scored a band at a time. Their boxes overlap, so the outputs that they need stay in the processor's cache.
-BAND = 256
+BAND = 512
 _NUMBERS_AT_ONCE = 160_000
 
 

@@ -54,7 +54,7 @@ def test_a_sampled_cell_equals_the_formula_on_its_own_neighbours(agg, alpha, cel
 
 
 @pytest.mark.parametrize("agg", ["pairwise", "global"])
-@pytest.mark.parametrize("cell", [0, 255, 256, 700, 960])
+@pytest.mark.parametrize("cell", [0, 511, 512, 700, 960])
 def test_cells_of_every_band_equal_the_formula_over_many_samples(agg, cell):
     lattice, count = Lattice(wavy, BOUNDS, res=30, model_type="regressor"), 700
     value = lattice.map(epsilon=0.2, nb_samples=count, agg=agg).values.flat[cell]
