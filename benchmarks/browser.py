@@ -1,19 +1,20 @@
 """What a hand feels: from release, or from starting the server, to a new picture in Chromium."""
 
-import statistics
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 
 import numpy as np
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, ViewportSize
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from benchmarks.harness import ROOT, STREAMLIT, Server, chromium, click_at, drag_slider, open_page, server, settle
 from benchmarks.report import Row, duration, within
 
-MOVES = 21
+MOVES = 31
+SCREEN: ViewportSize = {"width": 1920, "height": 1080}
 # Starts at the pointer's release, and stops in the frame after the watched element has changed.
 _STOPWATCH = """([selector, attribute]) => {
     const look = () => [...document.querySelectorAll(selector)].map(found => found.getAttribute(attribute)).join();
@@ -36,17 +37,21 @@ def _bare(side: int) -> AbstractContextManager[Server]:
     return server([*STREAMLIT, ROOT / "benchmarks" / "bare_page.py", side, *options])
 
 
-def _median(page: Page, moves: Sequence[Callable[[], None]], watched: tuple[str, str] = HEATMAP) -> float:
-    times = []
-    for move in moves:
-        page.evaluate(_STOPWATCH, watched)
-        move()
-        with suppress(PlaywrightTimeout):  # two epsilons can give the same reach, and so the same picture
-            times.append(page.wait_for_function("window.elapsed", polling=100, timeout=4000).json_value() / 1000)
-        page.wait_for_timeout(500)
-    if len(times) < 0.75 * len(moves):
-        raise RuntimeError(f"Only {len(times)} of {len(moves)} moves changed the picture.")
-    return statistics.median(times)
+def _time(page: Page, move: Callable[[], None], watched: tuple[str, str] = HEATMAP) -> float:
+    """NaN if nothing changes: two epsilons can give the same reach, and so the same picture."""
+    page.evaluate(_STOPWATCH, watched)
+    move()
+    elapsed = math.nan
+    with suppress(PlaywrightTimeout):
+        elapsed = page.wait_for_function("window.elapsed", polling=100, timeout=4000).json_value() / 1000
+    page.wait_for_timeout(500)
+    return elapsed
+
+
+def _median(times: Sequence[float]) -> float:
+    if np.isnan(times).mean() > 0.25:
+        raise RuntimeError(f"{np.isnan(times).sum()} of {len(times)} moves did not change the picture.")
+    return float(np.nanmedian(times))
 
 
 def _slides(page: Page, keys: Sequence[str]) -> list[Callable[[], None]]:
@@ -56,7 +61,7 @@ def _slides(page: Page, keys: Sequence[str]) -> list[Callable[[], None]]:
 
 
 def _first_picture(browser: Browser, start: Callable[[], AbstractContextManager[Server]]) -> float:
-    page, began = browser.new_page(viewport={"width": 1920, "height": 1080}), time.perf_counter()
+    page, began = browser.new_page(viewport=SCREEN), time.perf_counter()
     with start() as running:
         page.goto(running.url)
         page.wait_for_selector(HEATMAP[0])
@@ -74,6 +79,19 @@ def _against_bare(measure: str, most: float, ours: float, bare: float) -> Row:
     )
 
 
+def _slider_against_bare(chrome: Browser, query: str, side: int) -> tuple[float, float]:
+    """The two pages take turns, so that a change in the machine's speed touches both."""
+    with server() as running, _bare(side) as peer:
+        ours, bare = open_page(chrome, f"{running.url}/?{query}"), chrome.new_page(viewport=SCREEN)
+        bare.goto(peer.url)
+        bare.wait_for_selector(HEATMAP[0])
+        turns = zip(_slides(ours, ["epsilon", "nb_samples"]), _slides(bare, ["nb_samples"]), strict=True)
+        our_times, bare_times = zip(*[(_time(ours, one), _time(bare, other)) for one, other in turns], strict=True)
+        ours.close()
+        bare.close()
+    return _median(our_times), _median(bare_times)
+
+
 def browser() -> Iterator[Row]:
     with chromium() as chrome:
         ours, bare = np.median(
@@ -85,27 +103,15 @@ def browser() -> Iterator[Row]:
             ("Iris", "", 101, 1.5),
             ("Fashion-MNIST MLP", "dataset=fashion-mnist&model=mlp", 51, 3),
         ]:
-            with _bare(side) as running:
-                page = chrome.new_page(viewport={"width": 1920, "height": 1080})
-                page.goto(running.url)
-                page.wait_for_selector(HEATMAP[0])
-                bare = _median(page, _slides(page, ["nb_samples"]))
-                page.close()
-            with server() as running:
-                page = open_page(chrome, f"{running.url}/?{query}")
-                ours = _median(page, _slides(page, ["epsilon", "nb_samples"]))
-                page.close()
-            yield _against_bare(f"Slider release to new heatmap, {title}", most, ours, bare)
+            measure = f"Slider release to new heatmap, {title}"
+            yield _against_bare(measure, most, *_slider_against_bare(chrome, query, side))
         with server() as running:
             page = open_page(chrome, f"{running.url}/linearity")
             area = page.locator(".st-key-card-anatomy-map .nsewdrag")
-            clicks = [
-                partial(click_at, page, area, across, down)
-                for across, down in np.random.default_rng(0).uniform(0.1, 0.8, (9, 2))
-            ]
-            yield within(
-                "Click to anatomy", 0.5, _median(page, clicks, (".st-key-card-anatomy .scatterlayer path", "transform"))
-            )
+            marks = (".st-key-card-anatomy .scatterlayer path", "transform")
+            places = np.random.default_rng(0).uniform(0.1, 0.8, (9, 2))
+            times = [_time(page, partial(click_at, page, area, *place), marks) for place in places]
+            yield within("Click to anatomy", 0.5, _median(times))
             page.goto(f"{running.url}/performance?tab=threshold&dataset=adult&model=logistic")
-            slides = _slides(settle(page), ["threshold"])
-            yield within("Threshold slider to redraw, `adult`", 0.3, _median(page, slides, (".shapelayer path", "d")))
+            times = [_time(page, slide, (".shapelayer path", "d")) for slide in _slides(settle(page), ["threshold"])]
+            yield within("Threshold slider to redraw, `adult`", 0.3, _median(times))

@@ -16,9 +16,9 @@ from lincore.methods.neighbourhoods import plane_moves
 from lincore.methods.outputs import Outputs
 from lincore.progress import track
 
-# Cells are scored a band at a time. Their boxes overlap, so the outputs that they need stay in the processor's cache.
-BAND = 512
-_NUMBERS_AT_ONCE = 160_000
+ROUND = 20  # samples are drawn and summed so many at a time
+KEPT_ROUNDS = 10
+_NUMBERS_AT_ONCE = 120_000
 
 
 def exact_pairwise(outputs: Array, reach: int) -> Array:
@@ -75,32 +75,36 @@ class Draws:
         return self.nb_samples or len(self.moves)
 
     def moves_of(self, cell: int) -> Array:
-        band, place = divmod(range(len(self.cells))[cell], BAND)
-        return self.moves[np.concatenate([choices[:, place] for _, choices in self._choices(band, 1)])]
+        return self.moves[np.concatenate([self._choices(samples)[:, cell] for samples in self._rounds()])]
 
-    def _choices(self, band: int, width: int) -> Iterator[tuple[Array, Array]]:
-        """Some samples' numbers, and the move that each of the band's cells takes in them: shape (samples, cells)."""
-        rng, cells = generator(self.seed, f"map {band}"), min(BAND, len(self.cells) - band * BAND)
-        at_once = max(1, _NUMBERS_AT_ONCE // (BAND * width))
-        for first in range(0, self.count, at_once):
-            samples = np.arange(first, min(first + at_once, self.count))
-            if self.nb_samples is None:
-                yield samples, samples[:, None].repeat(cells, axis=1)
-            else:
-                yield samples, rng.integers(len(self.moves), size=(len(samples), cells))
+    def _rounds(self) -> list[range]:
+        return [range(first, min(first + ROUND, self.count)) for first in range(0, self.count, ROUND)]
 
-    def _blocks(self, width: int) -> Iterator[tuple[slice, Array, Array]]:
-        for first in track(range(0, len(self.cells), BAND)):
-            for samples, choices in self._choices(first // BAND, width):
-                yield slice(first, first + BAND), samples, choices
+    def _choices(self, samples: range) -> Array:
+        """The move that each cell takes in each sample of a round, shape (samples, cells)."""
+        shape, kinds = (len(samples), len(self.cells)), len(self.moves)
+        if self.nb_samples is None:
+            return np.broadcast_to(np.array(samples)[:, None], shape)
+        rng = generator(self.seed, f"map {samples.start}")
+        return rng.integers(kinds, size=shape, dtype=np.uint16 if kinds < 2**16 else np.uint32)
 
-    def pairwise(self, outputs: Array, alpha: float, model: Outputs) -> Array:
-        """`model` takes places in half steps. It is called only for mixtures that do not lie on them."""
-        total, width = np.zeros(len(self.cells)), outputs.shape[-1]
+    def _bands(self, samples: range, width: int) -> Iterator[tuple[slice, Array]]:
+        """A few rows of cells at a time. Their boxes overlap, so what they look up stays in the processor's cache."""
+        choices, size = self._choices(samples), max(1, _NUMBERS_AT_ONCE // (len(samples) * width))
+        for first in range(0, len(self.cells), size):
+            band = slice(first, first + size)
+            yield band, choices[:, band].astype(np.intp)
+
+    def pairwise(self, outputs: Array, alpha: float, model: Outputs, sums: dict[range, Array]) -> Array:
+        """`model` takes places in half steps, and is called only for mixtures that do not lie on them.
+
+        `sums` holds the rounds that earlier calls with the same arguments have scored, and gains the new ones.
+        """
         neighbours_share = _Lookup(alpha * outputs[::2, ::2], self.cells // 2 + self.reach, self.moves)
         midpoints = _Lookup(outputs, self.cells + 2 * self.reach, self.moves)
-        own_share = (1 - alpha) * midpoints.rows[midpoints.cells]
-        for band, _, choices in self._blocks(width):
+        own_share, width = (1 - alpha) * midpoints.rows[midpoints.cells], outputs.shape[-1]
+
+        def score(band: slice, choices: Array) -> Array:
             gaps = neighbours_share.at(band, choices)
             gaps += own_share[band]
             if alpha == 0.5:
@@ -108,7 +112,15 @@ class Draws:
             else:
                 gaps -= model((self.cells[band] + 2 * alpha * self.moves[choices]).reshape(-1, 2)).reshape(gaps.shape)
             squares = np.square(gaps, out=gaps).reshape(-1, width) @ np.ones(width)  # far quicker than sum(axis=-1)
-            total[band] += np.sqrt(squares).reshape(choices.shape).sum(axis=0)
+            return np.sqrt(squares).reshape(choices.shape).sum(axis=0)
+
+        total = np.zeros(len(self.cells))
+        for samples in track(self._rounds()):
+            if (found := sums.get(samples)) is None:
+                found = np.concatenate([score(band, choices) for band, choices in self._bands(samples, width)])
+                if len(samples) == ROUND and samples.stop <= KEPT_ROUNDS * ROUND:
+                    sums[samples] = found
+            total += found
         return total / self.count
 
     def together(self, outputs: Array, alphas: Array, model: Outputs) -> Array:
@@ -116,7 +128,8 @@ class Draws:
         neighbours = _Lookup(outputs[::2, ::2], self.cells // 2 + self.reach, self.moves)
         chord, mean_move = np.zeros((len(self.cells), outputs.shape[-1])), np.zeros(self.cells.shape)
         weights, moves = alphas / alphas.sum(), self.moves.astype(float)
-        for band, samples, choices in self._blocks(outputs.shape[-1]):
-            chord[band] += np.tensordot(weights[samples], neighbours.at(band, choices), 1)
-            mean_move[band] += np.tensordot(weights[samples], moves.take(choices, axis=0), 1)
+        for samples in track(self._rounds()):
+            for band, choices in self._bands(samples, outputs.shape[-1]):
+                chord[band] += np.tensordot(weights[samples], neighbours.at(band, choices), 1)
+                mean_move[band] += np.tensordot(weights[samples], moves.take(choices, axis=0), 1)
         return lengths(chord - model(self.cells + 2 * mean_move))

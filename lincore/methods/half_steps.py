@@ -5,6 +5,7 @@ steps. So one evaluation of the half-step lattice, padded by the reach, holds al
 """
 
 import threading
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,14 @@ class LatticeMemory:
         self.nbytes = nbytes  # the most that it may grow to
         self.growing = threading.Lock()
         self.held: tuple[int, Array] | None = None  # the reach, and the outputs out to it
+        self._latest: tuple[Hashable, dict[range, Array]] = (None, {})
+
+    def sums(self, question: Hashable) -> dict[range, Array]:
+        """Room for a map's partial sums. Only the latest question's are kept."""
+        latest = self._latest
+        if latest[0] != question:
+            latest = self._latest = (question, {})
+        return latest[1]
 
 
 class HalfSteps:

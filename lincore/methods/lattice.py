@@ -71,7 +71,9 @@ class Lattice(HalfSteps):
         elif agg == "global":
             values = draws.together(outputs, mixing.alphas, lambda places: model(self.points(places)))
         else:
-            values = draws.pairwise(outputs, mixing.alphas[1], lambda places: model(self.points(places)))
+            alpha = mixing.alphas[1]
+            sums = self._memory.sums((reach, scale, class_index, alpha, random_state, nb_samples is None))
+            values = draws.pairwise(outputs, alpha, lambda places: model(self.points(places)), sums)
         return self._finish(values, outputs, subtraction_error(raw, scale), reach)
 
     def scaled(self, scale: str, class_index: int | None = None) -> Outputs:

@@ -11,6 +11,7 @@ from lincore.experiment import Experiment
 from lincore.figures import maps
 from lincore.figures.maps import Colours, Points
 from lincore.figures.theme import Figure, Trace
+from lincore.methods.boxes import KEPT_ROUNDS
 from lincore.methods.half_steps import LatticeMemory
 from lincore.methods.lattice import Lattice, LinearityMap
 from lincore.methods.neighbourhoods import LEAST_REACH, Nearest, reach_in_steps
@@ -175,7 +176,7 @@ def _lazy_model(scene: Scene) -> Any:
 @cached
 def _memory(scene: Scene) -> LatticeMemory:
     side = 2 * (scene.res + 2 * reach_in_steps(0.3, scene.res)) + 1
-    return LatticeMemory(8 * side**2 * max(1, len(scene.run.data.classes)))
+    return LatticeMemory(8 * (side**2 * max(1, len(scene.run.data.classes)) + KEPT_ROUNDS * (scene.res + 1) ** 2))
 
 
 @cached

@@ -50,19 +50,17 @@ def _downloads(panel: Panel, settings: Settings) -> None:
 
 
 def row(panel: Panel, view: View, settings: Settings) -> None:
-    """Each fold is filled only while it is open."""
+    """One widget opens all the folds: the browser renders every widget of the page again at each slider move."""
     folds = {
         "Table": lambda: show_table(view.table),
         "Download": lambda: _downloads(panel, settings),
-        "Theory": lambda: st.markdown(panel.theory, width=480),
-        "Show the code": lambda: st.code(script(panel, settings), width=640),
+        "Theory": lambda: st.markdown(panel.theory),
+        "Show the code": lambda: st.code(script(panel, settings)),
     }
-    with st.container(horizontal=True, key=f"actions-{panel.name}"):
-        for label, fill in folds.items():
-            fold = st.popover(label, type="tertiary", key=f"{label}-{panel.name}", on_change="rerun")
-            if fold.open:
-                with fold:
-                    fill()
+    with st.container(horizontal=True, vertical_alignment="center", key=f"actions-{panel.name}"):
+        opened = st.pills("More on this figure", list(folds), key=f"fold-{panel.name}", label_visibility="collapsed")
         if st.button("Pin", key=f"pin-{panel.name}", type="tertiary"):
             pin([Snapshot.take(panel, settings)])
             state.tell_news()
+    if opened:
+        folds[opened]()

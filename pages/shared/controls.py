@@ -60,15 +60,17 @@ def control(name: str, **look: Any) -> None:
 
 def bar(*names: str) -> None:
     """Controls in a row that wraps. One with nothing to choose from is left out."""
-    domains = state.settings().domains
+    settings = state.settings()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         for name in names:
-            if not isinstance(domain := domains[name], Choice) or domain.labels:
+            if not isinstance(domain := settings.domains[name], Choice) or domain.labels:
                 is_long = isinstance(domain, Choice) and max(map(len, domain.labels.values())) > 22
-                with st.container(
-                    width=200 + 70 * is_long if isinstance(domain, Choice | Range | Ladder) else "content", gap=None
-                ):
-                    control(name)
+                width: Any = 200 + 70 * is_long if isinstance(domain, Choice | Range | Ladder) else "content"
+                if SETTINGS[name].idle(settings):  # the reason stands under the control
+                    with st.container(width=width, gap=None):
+                        control(name)
+                else:
+                    control(name, **({} if width == "content" else {"width": width}))
 
 
 def preset(label: str, **changes: str) -> None:

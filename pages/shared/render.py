@@ -100,6 +100,7 @@ def _draw(panel: Panel) -> View | None:
 
 def _fill_card(name: str, own_controls: Sequence[str]) -> None:
     use_one_thread()  # a fragment runs in a thread of its own
+    state.write_address()  # first, so that the browser deals with it while the figure is computed
     panel, settings = PANELS[name], state.settings()
 
     def clicked(click: Click) -> None:
@@ -115,7 +116,6 @@ def _fill_card(name: str, own_controls: Sequence[str]) -> None:
         controls.bar(*own_controls)
     if view:
         actions.row(panel, view, settings)
-    state.write_address()  # last, since a new address makes the browser render the whole page
 
 
 def card(name: str, own_controls: Sequence[str] = ()) -> None:

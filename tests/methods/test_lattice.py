@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
+from scipy.special import expit, softmax
 from support import Counting
 
 from lincore import Lattice, LinearityMeasure, linearity_map
@@ -54,14 +54,38 @@ def test_a_sampled_cell_equals_the_formula_on_its_own_neighbours(agg, alpha, cel
 
 
 @pytest.mark.parametrize("agg", ["pairwise", "global"])
-@pytest.mark.parametrize("cell", [0, 511, 512, 700, 960])
+@pytest.mark.parametrize("cell", [0, 2999, 3000, 3720])
 def test_cells_of_every_band_equal_the_formula_over_many_samples(agg, cell):
-    lattice, count = Lattice(wavy, BOUNDS, res=30, model_type="regressor"), 700
+    lattice, count = Lattice(wavy, BOUNDS, res=60, model_type="regressor"), 230
     value = lattice.map(epsilon=0.2, nb_samples=count, agg=agg).values.flat[cell]
     x, neighbours = lattice.points(lattice.cells()[cell]), lattice.neighbours(cell, 0.2, count, 0)
     weights = np.full(count, 1 / count) if agg == "global" else [0.5, 0.5]
     assert value == pytest.approx(by_the_formula(x, neighbours, agg, weights))
-    np.testing.assert_array_equal(lattice.neighbours(cell, 0.2, 9, 0), neighbours[:9])
+    np.testing.assert_array_equal(lattice.neighbours(cell, 0.2, 29, 0), neighbours[:29])
+
+
+MAPS = st.fixed_dictionaries(
+    {
+        "epsilon": st.sampled_from([0.3, 0.5]),
+        "nb_samples": st.sampled_from([None, 20, 45, 60]),
+        "alphas": st.sampled_from([None, [0.2, 0.8]]),
+        "scale": st.sampled_from(["log", "probability"]),
+        "class_index": st.sampled_from([None, 0]),
+        "random_state": st.integers(0, 1),
+    }
+)
+
+
+@given(MAPS, MAPS)
+def test_a_map_does_not_depend_on_the_one_before_it(first, other):
+    def model(rows):
+        return softmax(np.column_stack([wavy(rows), rows[:, 0]]), axis=1)
+
+    for name in first:
+        second, used = first | {name: other[name]}, Lattice(model, BOUNDS, res=10)
+        used.map(**first)
+        fresh = Lattice(model, BOUNDS, res=10)
+        np.testing.assert_allclose(used.map(**second).values, fresh.map(**second).values, rtol=1e-12)
 
 
 def test_no_two_cells_share_their_noise():
