@@ -57,13 +57,14 @@ class Visitor:
                 if message.metadata.cacheable or message.ref_hash:
                     known.append(message.ref_hash or message.hash)
                 if element.HasField("slider"):
-                    self.sliders[element.slider.id.rpartition("-")[2]] = element.slider
+                    self.sliders[element.slider.id.rpartition("-")[2]] = element.slider, message.delta.fragment_id
                 self.errors += element.HasField("exception") or element.alert.format == element.alert.ERROR
         state.cached_message_hashes[:] = known
         return time.perf_counter() - start
 
     async def move(self, names: tuple[str, ...]) -> float:
-        slider, states = self.sliders[self.rng.choice(names)], self.request.rerun_script.widget_states.widgets
+        slider, self.request.rerun_script.fragment_id = self.sliders[self.rng.choice(names)]
+        states = self.request.rerun_script.widget_states.widgets
         state = next((state for state in states if state.id == slider.id), None) or states.add(id=slider.id)
         steps = self.rng.randint(0, round((slider.max - slider.min) / slider.step))
         state.double_array_value.data[:] = [round(slider.min + steps * slider.step, 9)]

@@ -146,7 +146,6 @@ class Experiment:
         if self.spec.name == OWN_MODEL:
             return f"{title}, judged on all {len(data.test):,} rows of {data.title}."
         if self.spec.kind.load:
-            title = title.removesuffix(" (pre-trained)")
             trained = f"pre-trained on all {TRAINING_IMAGES:,} Fashion-MNIST training images"
         else:
             used = len(training_rows(data, self.spec))

@@ -48,6 +48,10 @@ class ModelKind:
     load: Callable[[], Network] | None = None  # instead of `build`, for a pre-trained network
     offered: Callable[[Dataset], bool] = lambda data: True
 
+    @property
+    def label(self) -> str:
+        return f"{self.title} (pre-trained)" if self.load else self.title
+
 
 C = Knob(
     "c",
@@ -146,10 +150,8 @@ MODELS = {
     "svm": ModelKind("RBF SVM", _svm, (GAMMA, C), max_rows=3_000, smooth=True, compress_images=True),
     "knn": ModelKind("k-NN", _knn, (K,), max_rows=3_000, compress_images=True),
     "mlp": ModelKind("MLP", _mlp, (WIDTH, LAYERS), max_rows=25_000, smooth=True),
-    "cnn": ModelKind("CNN (pre-trained)", load=pretrained.cnn, smooth=True, offered=lambda d: d.is_image),
-    "attention": ModelKind(
-        "Attention (pre-trained)", load=pretrained.attention, smooth=True, offered=lambda d: d.is_image
-    ),
+    "cnn": ModelKind("CNN", load=pretrained.cnn, smooth=True, offered=lambda d: d.is_image),
+    "attention": ModelKind("Attention", load=pretrained.attention, smooth=True, offered=lambda d: d.is_image),
     OWN_MODEL: ModelKind("Your model", offered=lambda d: d.own_model is not None),
 }
 KNOBS = {knob.name: knob for kind in MODELS.values() for knob in kind.knobs}

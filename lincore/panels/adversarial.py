@@ -20,6 +20,7 @@ from lincore.panels.explaining import largest
 from lincore.panels.panel import SAMPLE, View, panel, pick_sample, require_classes, require_table, rows_note
 from lincore.panels.scene import PLANE, Scene
 from lincore.progress import track
+from lincore.settings.catalogue import budget_range
 from lincore.settings.values import Settings
 from lincore.words import number, percent, sentences
 
@@ -109,7 +110,7 @@ def adversarial_example(run: Experiment, settings: Settings) -> View:
 
 
 def _budgets(settings: Settings) -> list[float]:
-    top = settings.domains["budget"].high  # type: ignore[attr-defined]
+    top = budget_range(settings).high
     return sorted({settings.budget, *(round(top * share, 2) for share in (0, 1 / 15, 1 / 6, 1 / 3, 2 / 3, 1))})
 
 
@@ -160,7 +161,7 @@ def attack_transfer(run: Experiment, settings: Settings) -> View:
         title: {name: others[title].score(version, y) for name, version in versions.items()} for title in track(others)
     }
     table = pd.DataFrame(scores).T.rename_axis("model")
-    source = "MLP" if attacker.note else run.spec.kind.title.removesuffix(" (pre-trained)")
+    source = "MLP" if attacker.note else run.spec.kind.title
     rest = table.drop(source)
     caption = (
         f"Made on {source}, the attack harms {(rest['attacked'] < rest['noise']).sum()} of the {len(rest)} other "

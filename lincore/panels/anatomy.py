@@ -62,6 +62,7 @@ def _move_point(run: Experiment, settings: Settings, click: Click) -> Mapping[st
     *MEASURE,
     *COLOURS,
     on_click=_move_point,
+    draws_map=True,
 )
 def anatomy_map(run: Experiment, settings: Settings) -> View:
     """The map of L, with the point that the other panels of this page take apart. Until you click, that point is the

@@ -20,7 +20,7 @@ from lincore.words import listing, number, percent, sentences
 def all_models(run: Experiment, settings: Settings) -> dict[str, Experiment]:
     run.require_training_rows()
     specs = [ModelSpec.of(name, settings) for name in models_for(run.source)]
-    return {spec.kind.title.removesuffix(" (pre-trained)"): run.with_model(spec) for spec in specs}
+    return {spec.kind.title: run.with_model(spec) for spec in specs}
 
 
 def _scenes(run: Experiment, settings: Settings) -> dict[str, Scene]:
@@ -31,7 +31,17 @@ def score_text(run: Experiment, score: float) -> str:
     return number(score) if run.data.is_regression else percent(score)
 
 
-@panel("model-maps", "Which models bend, and where?", "compare", *PLANE, *MEASURE, *KNOBS, "colour_max", needs="data")
+@panel(
+    "model-maps",
+    "Which models bend, and where?",
+    "compare",
+    *PLANE,
+    *MEASURE,
+    *KNOBS,
+    "colour_max",
+    needs="data",
+    draws_map=True,
+)
 def model_maps(run: Experiment, settings: Settings) -> View:
     """Every model learns from the same training rows and is drawn on one logarithmic colour scale. Trees jump along
     lines parallel to the axes, k-NN along the borders between neighbours, an MLP creases along straight lines, and an
@@ -51,7 +61,16 @@ def model_maps(run: Experiment, settings: Settings) -> View:
     return View(figure, table, caption, largest=peaks.max())
 
 
-@panel("model-ranking", "Does bending more mean predicting worse?", "compare", *PLANE, *MEASURE, *KNOBS, needs="data")
+@panel(
+    "model-ranking",
+    "Does bending more mean predicting worse?",
+    "compare",
+    *PLANE,
+    *MEASURE,
+    *KNOBS,
+    needs="data",
+    draws_map=True,
+)
 def model_ranking(run: Experiment, settings: Settings) -> View:
     """Not always: some problems need a bend. And trees and k-NN return probabilities of exactly 0, whose logarithm is
     set by the 1e-10 floor. Their L on the log scales mostly measures that floor, so check the ranking under
@@ -82,7 +101,7 @@ def model_ranking(run: Experiment, settings: Settings) -> View:
     return View(charts.side_by_side({"Bending": left, "Predicting": right}, share_y=True), table, caption)
 
 
-@panel("hyperparameter-sweep", "Is bending over-fitting?", "compare", *PLANE, *MEASURE)
+@panel("hyperparameter-sweep", "Is bending over-fitting?", "compare", *PLANE, *MEASURE, draws_map=True)
 def hyperparameter_sweep(run: Experiment, settings: Settings) -> View:
     """Over-fitting is the gap between the training score and the test score, not L. The two often grow together, but
     xor needs a bend to be learnt at all, and an SVM with a huge gamma is flat between narrow spikes, so its mean L

@@ -11,7 +11,7 @@ from lincore.figures.results import MAIN_RATES
 from lincore.methods.fairness import GroupRates, calibration, group_rates, wilson_interval
 from lincore.methods.scores import roc
 from lincore.panels.measure import MEASURE, Measure, held_out_linearity
-from lincore.panels.panel import View, panel, require_classes
+from lincore.panels.panel import View, panel, require_classes, require_regression
 from lincore.panels.performance import positive_scores
 from lincore.panels.trust import bends_and_errors, fit_measure
 from lincore.settings.values import Settings
@@ -75,8 +75,7 @@ def fairness_rates(run: Experiment, settings: Settings) -> View:
 def group_errors(run: Experiment, settings: Settings) -> View:
     """A regression has no selection or error rates, but its errors can still be larger for some rows, or lean one way.
     A mean error above 0 means that the model predicts too much there."""
-    if run.data.classes:
-        raise NotApplicable(f"This measures errors in a number, and {run.data.target} is a class.", dataset="bikes")
+    require_regression(run.data)
     (groups, word), errors = groups_of(run, settings), pd.Series(run.predicted - run.data.y_test)
     by_group = errors.groupby(groups)
     table = pd.DataFrame(

@@ -36,7 +36,16 @@ def require_grid(measure: Measure) -> None:
         raise NotApplicable("This needs the grid's box, and knn takes training rows instead.", method="grid")
 
 
-@panel("linearity-map", "Where does the model bend?", "overview", *PLANE, *MEASURE, *COLOURS, on_click=pick_sample)
+@panel(
+    "linearity-map",
+    "Where does the model bend?",
+    "overview",
+    *PLANE,
+    *MEASURE,
+    *COLOURS,
+    on_click=pick_sample,
+    draws_map=True,
+)
 def linearity_map(run: Experiment, settings: Settings) -> View:
     """A straight (affine) model gives the same answer whether you mix two inputs and then apply it, or apply it and
     then mix the two outputs. L is the gap between those answers, averaged over neighbours. Dark is straight and
@@ -110,7 +119,7 @@ def epsilon_play(run: Experiment, settings: Settings) -> View:
     return View(maps.play(scene.plane, results, colours, scene.boundaries(width=0.8)), table, caption)
 
 
-@panel("output-scales", "Is the bend in the model, or in the scale?", "linearity", *PLANE, *MEASURE)
+@panel("output-scales", "Is the bend in the model, or in the scale?", "linearity", *PLANE, *MEASURE, draws_map=True)
 def output_scales(run: Experiment, settings: Settings) -> View:
     """`log` leaves out the softmax's normaliser, which depends on the input, so even logistic regression looks bent.
     `centered` removes it and recovers the logits: logistic regression is then exactly flat. `logit` sets one class
@@ -136,7 +145,9 @@ def output_scales(run: Experiment, settings: Settings) -> View:
     return View(maps.small_multiples(scene.plane, shown, Colours(1), "L ÷ that map's largest"), table, caption)
 
 
-@panel("output-surface", "What shape is the output?", "linearity", *PLANE, *MEASURE, *COLOURS, "positive")
+@panel(
+    "output-surface", "What shape is the output?", "linearity", *PLANE, *MEASURE, *COLOURS, "positive", draws_map=True
+)
 def output_surface(run: Experiment, settings: Settings) -> View:
     """Height is one output, on the scale that L uses. Colour is L over all the outputs. Flat slopes are dark however
     steep they are: L measures bending, not steepness. Drag to turn the surface."""

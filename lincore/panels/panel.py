@@ -78,6 +78,7 @@ class Panel:
     reads: tuple[str, ...]
     needs: Literal["model", "data", "nothing"]
     on_click: OnClick | None  # returns the settings that the click changes
+    draws_map: bool  # so an exact one may be slow
 
     @property
     def key(self) -> Hashable:
@@ -125,11 +126,12 @@ def panel(
     *reads: str,
     needs: Literal["model", "data", "nothing"] = "model",
     on_click: OnClick | None = None,
+    draws_map: bool = False,
 ) -> Callable[[Draw], Draw]:
     """List a function as a panel. It sees only the settings in `reads`, and is cached on them."""
 
     def register(function: Draw) -> Draw:
-        REGISTRY[name] = Panel(name, title, page, function, reads, needs, on_click)
+        REGISTRY[name] = Panel(name, title, page, function, reads, needs, on_click, draws_map)
         return function
 
     return register
@@ -142,6 +144,11 @@ def pick_sample(run: Experiment, settings: Settings, click: Click) -> Mapping[st
 def require_classes(data: Dataset, what: str) -> None:
     if data.is_regression:
         raise NotApplicable(f"{what} needs classes, and {data.target} is a number to be predicted.", dataset="iris")
+
+
+def require_regression(data: Dataset) -> None:
+    if not data.is_regression:
+        raise NotApplicable(f"This measures errors in a number, and {data.target} is a class.", dataset="bikes")
 
 
 def require_table(data: Dataset, why: str) -> None:

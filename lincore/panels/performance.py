@@ -12,7 +12,7 @@ from lincore.figures import charts, images, judging, theme
 from lincore.methods import scores
 from lincore.models.catalogue import OWN_MODEL
 from lincore.panels.compare import score_text
-from lincore.panels.panel import Click, View, panel, pick_sample, require_classes, rows_note
+from lincore.panels.panel import Click, View, panel, pick_sample, require_classes, require_regression, rows_note
 from lincore.progress import track
 from lincore.settings.catalogue import ANY
 from lincore.settings.values import Settings
@@ -175,8 +175,7 @@ def mistakes(run: Experiment, settings: Settings) -> View:
 
 
 def _spoiled(run: Experiment, settings: Settings) -> Array:
-    if run.data.classes:
-        raise NotApplicable(f"This measures errors in a number, and {run.data.target} is a class.", dataset="bikes")
+    require_regression(run.data)
     return scores.spoil(run.predicted, settings.outliers, settings.rescale, 10 * run.data.y_test.std(), run.seed)
 
 

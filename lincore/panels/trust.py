@@ -193,6 +193,7 @@ def explanation_trust(run: Experiment, settings: Settings) -> View:
     *COLOURS,
     "kernel_width",
     on_click=pick_sample,
+    draws_map=True,
 )
 def trust_neighbourhoods(run: Experiment, settings: Settings) -> View:
     """L looks inside the small box. LIME's copies, once weighted, spread over the ellipses, which mark one and two

@@ -15,6 +15,7 @@ from lincore.models.encoder import Encoder
 from lincore.models.training import fixed_effort
 from lincore.panels.explaining import largest, shown_note
 from lincore.panels.panel import View, panel, require_table, rows_note
+from lincore.settings.catalogue import PENALTIES
 from lincore.settings.values import Settings
 from lincore.words import listing, number, sentences
 
@@ -92,7 +93,7 @@ def lasso_path(run: Experiment, settings: Settings) -> View:
     nearly chance."""
     rows, y, used = _training(run, 3000)
     (target, about), encoder = _one_target(run, settings, y), Encoder.fit(run.data.columns, rows)
-    penalties = settings.domains["penalty"].rungs  # type: ignore[attr-defined]
+    penalties = PENALTIES.rungs
     with fixed_effort():
         path = lasso_weights(encoder.forward(rows), target, penalties)
     table = pd.DataFrame(path, pd.Index(penalties, name="penalty"), encoder.labels(run.data.columns))

@@ -16,6 +16,7 @@ from lincore.settings.values import Setting, Settings
 PREDICTED, ANY = "(predicted)", "(any)"
 DEFAULT_SAMPLES = 50
 PATCHES = 49
+PENALTIES = Ladder.of_powers(-3, 0, 0.1)
 
 Idle = Callable[[Settings], str]
 
@@ -44,7 +45,7 @@ def _features(s: Settings) -> Subset:
 
 
 def _models(s: Settings) -> Choice:
-    return Choice({name: MODELS[name].title for name in models_for(s.source)}, "svm")
+    return Choice({name: MODELS[name].label for name in models_for(s.source)}, "svm")
 
 
 def _knob(knob: Knob) -> Setting:
@@ -79,7 +80,7 @@ def _other(names: tuple[str, ...], taken: str, preferred: str) -> Choice:
     return Choice.of([name for name in names if name != taken], preferred)
 
 
-def _budget(s: Settings) -> Range:
+def budget_range(s: Settings) -> Range:
     return Range(0.0, 5.0, 0.1, 1.0) if s.source.is_image and s.norm == "l2" else Range(0.0, 0.3, 0.01, 0.05)
 
 
@@ -258,7 +259,7 @@ _EXPLANATIONS = [
         "penalty",
         "Lasso penalty",
         "As a share of the smallest penalty that sets every weight to 0.",
-        Ladder.of_powers(-3, 0, 0.1),
+        PENALTIES,
     ),
     Setting("noise_column", "Add a column of pure noise", "It has nothing to do with the target.", Switch()),
     Setting("near_copy", "Add a near-copy of the top feature", "The same values, slightly blurred.", Switch()),
@@ -317,7 +318,7 @@ _EXPLANATIONS = [
         "L∞ limits each feature's change; L2 the length of all.",
         Choice({"linf": "L∞", "l2": "L2"}),
     ),
-    Setting("budget", "Attack budget", "The largest change allowed, as a share of each feature's range.", _budget),
+    Setting("budget", "Attack budget", "The largest change allowed, as a share of each feature's range.", budget_range),
 ]
 
 _JUDGING = [

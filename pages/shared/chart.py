@@ -26,5 +26,6 @@ def chart(key: str, spec: str, height: int, label: str, on_click: Callable[[Clic
     data = {"spec": spec, "height": height, "label": label, "clickable": on_click is not None}
     data |= {"library": server.plotly_path(), "config": PLOTLY_CONFIG, "ink": INK, "paper": PAPER}
     data["revision"] = f"{settings.dataset} {settings.x_feature} {settings.y_feature}"  # the zoom lasts while this does
+    # Registered on each draw, because a registration belongs to one runtime and AppTest starts many.
     mount = st.components.v2.component("lincore_chart", html=_HTML, js=_SCRIPT, isolate_styles=False)
     mount(key=key, data=data, on_clicked_change=clicked)

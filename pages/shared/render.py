@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -83,8 +84,7 @@ def not_applicable(reason: str, offer: Mapping[str, str], key: str) -> None:
 def _draw(panel: Panel) -> View | None:
     settings = state.settings()
     with st.container():
-        is_map = "colour_max" in panel.reads or panel.name == "output-scales"
-        if is_map and (seconds := slow_exact_seconds(settings)):
+        if panel.draws_map and (seconds := slow_exact_seconds(settings)):
             slow = f"An exact map of this size takes about {seconds:.0f} s. Sampling is much quicker."
             not_applicable(slow, {"nb_samples": str(DEFAULT_SAMPLES)}, f"sampling-{panel.name}")
         try:
@@ -116,6 +116,7 @@ def _fill_card(name: str, own_controls: Sequence[str]) -> None:
         controls.bar(*own_controls)
     if view:
         actions.row(panel, view, settings)
+    state.visit().owed.discard(name)
 
 
 def card(name: str, own_controls: Sequence[str] = ()) -> None:
@@ -144,9 +145,14 @@ def with_their_controls(panels: Sequence[Panel]) -> None:
     row(*(panel.name for panel in panels))
 
 
+@cache
+def _layout(page: str) -> str:
+    return server.page_file(page).read_text(encoding="utf-8")
+
+
 def unplaced_panels() -> None:
     """A new panel shows at the foot of its page until the page's file names it."""
     page = state.visit().page
-    layout = server.page_file(page).read_text(encoding="utf-8")
+    layout = _layout(page)
     if unplaced := [panel for name, panel in PANELS.items() if panel.page == page and f'"{name}"' not in layout]:
         with_their_controls(unplaced)

@@ -25,12 +25,19 @@ def _reset() -> None:
     state.start_over(classroom.current.step(place).settings if "lesson" in place else classroom.current.defaults)
 
 
+def _is_quick(name: str) -> bool:
+    now = state.visit()
+    is_sampled_grid = now.settings.nb_samples is not None and now.settings.method == "grid"
+    return is_sampled_grid and name in ("epsilon", "nb_samples") and now.page in ("overview", "linearity")
+
+
 def draw() -> None:
     settings = state.settings()
     st.html(f"<style>{STYLE}{PROJECTOR * settings.projector}</style>")
     with st.sidebar:
         for name in ALWAYS_IN_SIGHT:
-            controls.control(name)
+            # In a fragment, a move does not make the browser restyle the page. Nor does it cut a running map short.
+            (st.fragment(controls.control) if _is_quick(name) else controls.control)(name)
             if name == "nb_samples":
                 controls.exact_switch()
         with st.expander("Data and training"):

@@ -32,6 +32,7 @@ class Visit:
     notices: list[str] = field(default_factory=list)
     news: list[str] = field(default_factory=list)  # shown once, as toasts
     drawn: set[str] = field(default_factory=set)  # the panels of this run
+    owed: set[str] = field(default_factory=set)  # those still to be redrawn: a newer move can cut a redraw short
     controls: set[str] = field(default_factory=set)  # the settings that have a widget in this run
     is_drawn: bool = False  # the last run reached its end
     upload: Dataset | None = None
@@ -74,11 +75,10 @@ def apply(changes: Mapping[str, str]) -> NoReturn:
     change(changes)
     if can_narrow:
         settings, problems = resolve(now.chosen, now.own)
-        cards = [name for name in now.drawn if set(changes) & set(PANELS[name].reads)]
-        # Only a full run can be cut short by a newer one, so maps that may be slow take that way.
-        if cards and not problems and settings.nb_samples is not None and settings.method == "grid":
+        now.owed |= {name for name in now.drawn if set(changes) & set(PANELS[name].reads)}
+        if now.owed and not problems:
             now.settings = settings
-            st.rerun(cards)
+            st.rerun([name for name in PANELS if name in now.owed])
     st.rerun()
 
 
@@ -121,7 +121,7 @@ def begin(page: str) -> None:
     for problem in problems:
         del now.chosen[problem.name]
         (now.notices if now.follows_link else now.news).append(str(problem))
-    now.page, now.drawn, now.controls, now.is_drawn = page, set(), set(), False
+    now.page, now.drawn, now.owed, now.controls, now.is_drawn = page, set(), set(), set(), False
     write_address()
     with st.container(key="notices"):  # always there, so that a notice does not shift the panels' identities
         for notice in now.notices:

@@ -82,11 +82,23 @@ def test_a_slider_changes_the_heatmap_which_reloads_and_downloads(visit):
     after, epsilon = heatmap(settle(page)).get_attribute("href"), query(page)["epsilon"]
     page.reload()
     expect(heatmap(settle(page))).to_have_attribute("href", after)
-    card(page, "linearity-map").get_by_role("button", name="Download").click()
+    card(page, "linearity-map").get_by_text("Download", exact=True).click()
     table = pd.read_csv(io.BytesIO(download(page, "CSV")))
     pd.testing.assert_frame_equal(table, lincore.draw_panel("linearity-map", epsilon=epsilon).table)
     assert download(page, "PNG").startswith(b"\x89PNG")
     assert query(page) == {"epsilon": epsilon}
+
+
+@pytest.mark.parametrize("samples", ["50", "exact"])
+def test_after_a_flurry_of_moves_every_card_shows_the_last_settings(visit, samples):
+    page = visit(f"linearity?tab=epsilon-and-samples&model=random-forest&nb_samples={samples}")
+    for name, share in [("epsilon", 0.3), ("res", 0.8), ("epsilon", 0.1), ("res", 0.7), ("epsilon", 0.2)]:
+        drag_slider(page, name, share)
+    page.wait_for_url("**epsilon=0.07**")
+    settings = {name: text for name, text in query(settle(page)).items() if name != "tab"}
+    assert settings["res"] == page.locator(".st-key-res input").input_value()
+    for name in ("anatomy-map", "epsilon-slope", "sampling-noise"):
+        expect(card(page, name)).to_contain_text(lincore.draw_panel(name, **settings).caption)
 
 
 def test_the_main_things_are_in_sight_and_a_phone_gets_one_column(visit):

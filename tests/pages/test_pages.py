@@ -8,6 +8,7 @@ from support import assert_standing, charts, go_to, open_page, press, settings_o
 import lincore
 from lincore.base import APP_FOLDER
 from lincore.panels.catalogue import OVERVIEW, PAGES, PANELS
+from lincore.panels.panel import Panel
 from lincore.settings.links import Link
 from pages.shared.text import as_typed
 
@@ -34,13 +35,35 @@ def test_every_tab_stands_and_no_panel_is_left_off_its_page(page):
 def test_a_slider_changes_the_map_and_the_address_and_lasts_across_pages():
     app = open_page()
     before = charts(app)
-    assert len(charts(app.slider(key="epsilon").set_value(0.1).run())) == 1  # no other card is redrawn
-    app.run()
+    app.slider(key="epsilon").set_value(0.1).run()
     assert [old == new for old, new in zip(before, charts(app), strict=True)] == [False, True, True, True, True]
     go_to(go_to(app, "performance").run(), "overview").run()
     assert app.slider(key="epsilon").value == 0.1
     assert "0.1" in app.query_params["epsilon"]
     assert press(app, "Reset").slider(key="epsilon").value == 0.04
+
+
+@pytest.mark.parametrize("cut_short", [[], ["lime"]])
+@pytest.mark.parametrize(("name", "value"), [("epsilon", 0.1), ("res", 30), ("nb_samples", 9)])
+def test_a_move_redraws_only_its_readers_and_what_an_earlier_one_left_undone(name, value, cut_short, monkeypatch):
+    app, drawn, draw = open_page(), [], Panel.draw
+    monkeypatch.setattr(Panel, "draw", lambda panel, settings: drawn.append(panel.name) or draw(panel, settings))
+    app.session_state["visit"].owed.update(cut_short)
+    app.slider(key=name).set_value(value).run()
+    assert drawn == ["linearity-map", *cut_short]
+    assert not app.session_state["visit"].owed
+
+
+def test_each_fold_of_a_card_shows_that_panels_own_content():
+    app, view = open_page(), lincore.draw_panel("lime")
+
+    def unfold(label):
+        return assert_standing(app.button_group(key="fold-lime").set_value(label).run())
+
+    assert list(unfold("Table").dataframe[0].value["weight"]) == list(view.table["weight"])
+    assert PANELS["lime"].theory in [text.value for text in unfold("Theory").markdown]
+    assert "lincore.lime_tabular" in unfold("Show the code").code[0].value
+    assert [button.label for button in unfold("Download").download_button] == ["PNG", "SVG", "PDF", "HTML", "CSV"]
 
 
 def test_a_bad_link_opens_with_the_default_and_names_the_value():

@@ -36,6 +36,8 @@ def step(app, rng):
         widget.click()
     elif widget.type == "toggle":
         widget.set_value(not widget.value)
+    elif widget.key.startswith("fold-"):
+        widget.set_value(rng.choice(widget.options))
     elif domain is None:  # a what-if field
         widget.set_value(rng.choice([None, *(widget.options if widget.type == "selectbox" else [0.0, -3.5, 1e6])]))
     elif isinstance(domain, Ladder):
