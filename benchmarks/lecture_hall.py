@@ -94,10 +94,10 @@ async def _lecture(running: Server, count: int, sliders: tuple[str, ...]) -> tup
 
 async def _thousand_changes(running: Server) -> list[float]:
     visitor, process, sizes = await Visitor.arrive(running, ""), psutil.Process(running.pid), []
-    for change in range(1, 1001):
+    for _ in range(1000):
         await visitor.move(SLIDERS)
-        sizes += [process.memory_info().rss / 2**20] * (change % 250 == 0)
-    return sizes
+        sizes.append(process.memory_info().rss / 2**20)
+    return np.reshape(sizes, (5, -1)).mean(axis=1).tolist()  # one reading swings with the map that was just drawn
 
 
 async def _beside_a_heavy_visitor(running: Server) -> list[float]:
@@ -109,20 +109,15 @@ async def _beside_a_heavy_visitor(running: Server) -> list[float]:
 
 
 def lecture_hall() -> Iterator[Row]:
-    sliders = SLIDERS[:2]
-    for count in (VISITORS // 2, VISITORS):
+    for sliders in (SLIDERS, SLIDERS[:2]):
         with server() as running, watching_memory(running.pid) as memory:
-            times, errors, work = asyncio.run(_lecture(running, count, sliders))
+            times, errors, work = asyncio.run(_lecture(running, VISITORS, sliders))
         slow = float(np.percentile(times, 95))
-        measured = (
-            f"95% within {duration(slow)}, {errors} errors, {max(memory):.0f} MB; {duration(work)} of CPU an update"
-        )
-        met = slow <= 1 and not errors and max(memory) <= 1536
         yield Row(
-            f"{count} visitors for 2 minutes, moving {', '.join(sliders)}",
+            f"{VISITORS} visitors for 2 minutes, moving {', '.join(sliders)}",
             "95% ≤ 1 s, no error, ≤ 1.5 GB",
-            measured,
-            met,
+            f"95% within {duration(slow)}, {errors} errors, {max(memory):.0f} MB; {duration(work)} of CPU an update",
+            slow <= 1 and not errors and max(memory) <= 1536,
         )
 
 
@@ -140,5 +135,5 @@ def steadiness() -> Iterator[Row]:
         )
     with server() as running:
         sizes = asyncio.run(_thousand_changes(running))
-    measured = ", ".join(f"{size:.0f}" for size in sizes) + " MB after each 250"
+    measured = ", ".join(f"{size:.0f}" for size in sizes) + " MB, on average over each 200"
     yield Row("1,000 changes of settings", "memory levels off", measured, sizes[-1] < 1.05 * sizes[-2])

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
 
@@ -39,6 +40,10 @@ class _Parser(argparse.ArgumentParser):
         raise ValueError(message)
 
 
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def _parser() -> _Parser:
     # Suppressed defaults let a flag stand before or after the command's name.
     shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
@@ -46,12 +51,12 @@ def _parser() -> _Parser:
     shared.add_argument("--lessons", metavar="FOLDER", type=Path, help="add the .toml lessons in this folder")
     own = shared.add_argument_group("your own data")
     for name, text in OWN_DATA_FLAGS.items():
-        own.add_argument(f"--{name.replace('_', '-')}", help=text)
+        own.add_argument(_flag(name), help=text)
     settings = shared.add_argument_group("settings")
     for name, setting in SETTINGS.items():
         count = "?" if isinstance(setting.domain, Switch) else None
         text = setting.help.replace("%", "%%")
-        settings.add_argument(f"--{name.replace('_', '-')}", nargs=count, const=count and "on", metavar="V", help=text)
+        settings.add_argument(_flag(name), nargs=count, const=count and "on", metavar="V", help=text)
 
     def command(name: str, usage: str, text: str) -> argparse.ArgumentParser:
         return commands.add_parser(
@@ -95,9 +100,14 @@ def _format_of(out: str, allowed: Sequence[str]) -> str:
 
 
 def _handout(options: argparse.Namespace, link: Link, room: classroom.Classroom, flags: dict[str, str]) -> bytes:
-    if name := options.lesson or link.place.get("lesson"):
+    if options.lesson and options.page:
+        raise ValueError("Give --lesson or --page, not both.")
+    if not options.page and (name := options.lesson or link.place.get("lesson")):
         require_one_of("lesson", name, room.lessons)
-        steps = [resolve_strictly(with_changes(step.settings, flags), room.own) for step in room.lessons[name].steps]
+        linked, steps = room.step(link.place) if "lesson" in link.place else None, []
+        for step in room.lessons[name].steps:  # a step's link speaks for that step alone
+            texts = with_changes(step.settings, link.settings if linked is None or linked is step else {})
+            steps.append(resolve_strictly(with_changes(texts, flags), room.own))
         return handout.of_lesson(room.lessons[name], steps)
     page = options.page or (link.page if link.page in PAGES else "overview")
     panels = panels_of(page)
@@ -137,9 +147,16 @@ def _run(options: argparse.Namespace) -> None:
         classroom.serve(room, options.host, options.port)
 
 
+def _with_switches_on(words: Sequence[str]) -> list[str]:
+    """A switch needs no value, so it must not take the name of a command or a panel for one."""
+    switches = {_flag(name) for name, setting in SETTINGS.items() if isinstance(setting.domain, Switch)}
+    names = {"snapshot", "handout", "panels", *PANELS}
+    return [f"{word}=on" if word in switches and after in names else word for word, after in pairwise([*words, ""])]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        _run(_parser().parse_args(arguments))
+        _run(_parser().parse_args(_with_switches_on(sys.argv[1:] if arguments is None else arguments)))
     except (ValueError, OSError) as error:
         print(f"lincore: {' '.join(str(error).split())}", file=sys.stderr)
         return DOES_NOT_APPLY if isinstance(error, NotApplicable) else MISTAKE

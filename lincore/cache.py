@@ -4,7 +4,7 @@ import functools
 import pickle
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, ParamSpec, TypeVar
 
 import cachetools
@@ -13,6 +13,7 @@ import pandas as pd
 
 LIMIT_BYTES = 256 * 2**20
 _ENTRY_BYTES = 2048  # the key and the bookkeeping, so that tiny results cannot pile up without limit
+_TABLES = (pd.DataFrame, pd.Series)
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -40,6 +41,15 @@ def freeze(value: Result) -> Result:
     return value
 
 
+def _with_own_tables(value: Any) -> Any:
+    """Tables cannot be frozen, but pandas copies on write, so a shallow copy protects them."""
+    if isinstance(value, _TABLES):
+        return value.copy(deep=False)
+    parts = {field.name: getattr(value, field.name) for field in fields(value)} if is_dataclass(value) else {}
+    tables = {name: part.copy(deep=False) for name, part in parts.items() if isinstance(part, _TABLES)}
+    return replace(value, **tables) if tables else value
+
+
 store: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(LIMIT_BYTES, getsizeof=_weigh)
 _turn = threading.Condition()
 
@@ -56,9 +66,7 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
     @functools.wraps(function)
     def fetch(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        result = compute(*args, **kwargs)
-        # Tables cannot be frozen, but pandas copies on write, so a shallow copy protects them.
-        return result.copy(deep=False) if isinstance(result, pd.DataFrame | pd.Series) else result
+        return _with_own_tables(compute(*args, **kwargs))
 
     return fetch
 

@@ -62,6 +62,10 @@ class Range:
     default: Any
     or_exact: bool = False  # the word "exact" stands for None
 
+    @property
+    def rungs(self) -> tuple[float, ...]:
+        return tuple(round(self.low + self.step * n, 9) for n in range(round((self.high - self.low) / self.step) + 1))
+
     def parse(self, text: str) -> Any:
         if self.or_exact and text.strip().lower() == "exact":
             return None

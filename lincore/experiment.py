@@ -11,7 +11,7 @@ from lincore.cache import cached
 from lincore.data.dataset import Dataset, some_rows
 from lincore.methods.permutation import image_patches
 from lincore.methods.scores import headline_score
-from lincore.models.catalogue import OWN_MODEL, ModelSpec
+from lincore.models.catalogue import OWN_MODEL, Knob, ModelSpec
 from lincore.models.fitted import Fitted
 from lincore.models.own import fitted_own
 from lincore.models.training import train, training_rows
@@ -140,6 +140,12 @@ class Experiment:
         self.require_training_rows()
         if self.spec.kind.build is None:
             raise NotApplicable("This panel trains the model again, and this network is pre-trained.", model="mlp")
+
+    def require_knobs(self) -> tuple[Knob, ...]:
+        self.require_refitting()
+        if not self.spec.kind.knobs:
+            raise NotApplicable(f"{self.spec.kind.title} has no hyperparameter to vary.", model="svm")
+        return self.spec.kind.knobs
 
     def describe(self) -> str:
         data, title = self.data, self.spec.kind.title

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ import lincore
 from lincore import cache, experiment
 from lincore.classroom import use_one_thread
 from lincore.models.fitted import Fitted
-from lincore.panels.catalogue import OVERVIEW
+from lincore.panels.catalogue import OVERVIEW, PANELS
+from lincore.panels.explaining import shapley_for
+from lincore.settings.resolve import resolve_strictly
 
 
 @pytest.fixture
@@ -64,9 +67,33 @@ def test_cached_results_cannot_be_altered():
     assert lincore.draw_panel("confusion-matrix").figure.layout.height > 11
     with pytest.raises(AttributeError):
         view.caption = ""
-    for array in (run.test_outputs, run.data.train, run.data.ranges, run.model.network.layers[-1].weights):
+    for array in (
+        run.test_outputs,
+        run.data.train,
+        run.data.ranges,
+        run.data.columns.numeric,
+        run.model.network.layers[-1].weights,
+    ):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
+
+
+def test_tables_inside_a_cached_result_are_each_callers_own():
+    run = lincore.load_experiment()
+    sample = run.sample(resolve_strictly({}))
+    values = shapley_for(run, sample).values
+    values.iloc[0] = 99
+    assert abs(shapley_for(run, sample).values.iloc[0]) < 1
+
+
+@pytest.mark.parametrize(("needs", "other"), [("data", {"model": "knn"}), ("nothing", {"dataset": "moons"})])
+def test_a_panel_cannot_show_a_choice_that_its_key_leaves_out(needs, other):
+    nosy = replace(PANELS["compas-model"], name="nosy", needs=needs, function=lambda run, _: run.describe())
+    captions = []
+    for texts in ({"model": "tree"}, other):
+        cache.clear()
+        captions.append(nosy.draw(resolve_strictly(texts)))
+    assert captions[0] == captions[1]
 
 
 def test_the_cache_is_bounded_in_bytes():

@@ -40,14 +40,16 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def read_cells(content: bytes, encoding: str | None = None, separator: str | None = None) -> Cells:
+def read_cells(content: bytes, encoding: str | None = None, separator: str | None = None, point: str = ".") -> Cells:
+    """`point` is the decimal mark that a workbook's numbers are written with, so that they match its text."""
     require_size(len(content))
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
-        return _read_workbook(content)
+        return _read_workbook(content, point)
     candidates = [encoding] if encoding else list(ENCODINGS)
-    match = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1.0).best()
+    readings = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1.0)
+    match = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)  # valid UTF-8 is no accident
     if match is None or "\0" in str(match):
         raise ValueError(f"The file is not text in {' or '.join(candidates)}. Save it as CSV in UTF-8.")
     text = str(match)
@@ -56,8 +58,10 @@ def read_cells(content: bytes, encoding: str | None = None, separator: str | Non
     mark = SEPARATORS.get(separator or "", separator) or _find_separator(text)
     if len(mark) != 1:
         raise ValueError(f"The separator must be one character, or {', '.join(SEPARATORS)}, not {mark!r}.")
-    table, notes = _tabulate(_text_rows(text, mark))
-    return Cells(table, match.encoding, next((name for name in SEPARATORS if SEPARATORS[name] == mark), mark), notes)
+    spans: list[str] = []
+    table, notes = _tabulate(_text_rows(text, mark, spans))
+    named = next((name for name in SEPARATORS if SEPARATORS[name] == mark), mark)
+    return Cells(table, match.encoding, named, (*notes, *spans))
 
 
 def _find_separator(text: str) -> str:
@@ -71,21 +75,33 @@ def _find_separator(text: str) -> str:
     return max(SEPARATORS.values(), key=agreement)
 
 
-def _text_rows(text: str, mark: str) -> Iterator[Row]:
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True), 1
+def _text_rows(text: str, mark: str, notes: list[str]) -> Iterator[Row]:
+    line, taken = 1, list[str]()
+
+    def lines() -> Iterator[str]:
+        for found in io.StringIO(text, newline=""):
+            taken.append(found)
+            yield found
+
     try:
-        for cells in reader:
-            # An unclosed quote swallows the rows after it into one cell.
-            if reader.line_num > line and any(cell.count(mark) > 1 < cell.count("\n") for cell in cells[-1:]):
-                next(csv.reader(islice(io.StringIO(text, newline=""), line - 1, None), delimiter=mark, strict=True))
+        for cells in csv.reader(lines(), delimiter=mark, skipinitialspace=True):
+            if len(taken) > 1:  # a stray quote would swallow the rows after it into one cell
+                next(csv.reader(taken, delimiter=mark, skipinitialspace=True, strict=True))
+                if not notes and all(mark in found for found in taken):
+                    last = line + len(taken) - 1
+                    notes.append(f"Lines {line} to {last} are read as one row, since a quoted cell spans them.")
             yield line, cells
-            line = reader.line_num + 1
+            line += len(taken)
+            taken.clear()
     except csv.Error as error:
         raise ValueError(f"Line {line} cannot be read ({error}). Is a quotation mark left open?") from None
 
 
-def _read_workbook(content: bytes) -> Cells:
+def _read_workbook(content: bytes, point: str) -> Cells:
     import openpyxl  # slow to import, and most files are text
+
+    def written(cell: object) -> str:
+        return "" if cell is None else str(cell).replace(".", point) if isinstance(cell, float) else str(cell)
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -94,7 +110,7 @@ def _read_workbook(content: bytes) -> Cells:
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # a stated size may be wrong, or huge
         sheet = next((sheet for sheet in book.worksheets if any(map(any, sheet.values))), book.worksheets[0])
-        rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+        rows = (list(map(written, row)) for row in sheet.values)
         table, notes = _tabulate(enumerate(rows, 1))
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, IndexError) as error:
         raise ValueError(f"The file is not a readable .xlsx workbook ({error}).") from None
@@ -117,17 +133,24 @@ def _looks_numeric(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.,]*\d", cell.strip()))
 
 
+def _is_data(rows: list[Row], position: int) -> bool:
+    """Whether most of a row's words come again further down their columns, as no column's name does."""
+    words = [(column, cell) for column, cell in enumerate(rows[position][1]) if cell and not _looks_numeric(cell)]
+    later = {pair for _, cells in rows[position + 1 :] if cells != rows[position][1] for pair in enumerate(cells)}
+    return 2 * sum(word in later for word in words) > len(words)
+
+
 def _find_header(rows: list[Row]) -> int:
     """The first row that is about as wide as the table. Narrower ones above it are a title."""
     counts = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
     usual = sorted(counts)[len(counts) * 3 // 4]
     for position, (line, cells) in enumerate(rows):
-        below = rows[position + 1][1] if position + 1 < len(rows) else []
-        like_a_title = len(below) > len(cells) or cells[0][:2] == "# " or any(map(_looks_numeric, cells))
-        outdone = like_a_title and len(below) >= 2 and not any(map(_looks_numeric, below))
-        if counts[position] >= 2 and 2 * counts[position] > usual and not outdone:
-            if all(map(_looks_numeric, cells)) and any("." in cell for cell in cells):
-                raise ValueError(f"Line {line} holds numbers where the header should be. Add a row of column names.")
+        below, numbers = rows[position + 1][1] if position + 1 < len(rows) else [], list(map(_looks_numeric, cells))
+        like_a_title = len(below) > len(cells) or cells[0][:2] == "# " or any(numbers)
+        above_names = len(below) >= 2 and not any(map(_looks_numeric, below)) and not _is_data(rows, position + 1)
+        if counts[position] >= 2 and 2 * counts[position] > usual and not (like_a_title and above_names):
+            if (all(numbers) and "." in "".join(cells)) or (any(numbers) and _is_data(rows, position)):
+                raise ValueError(f"Line {line} holds data where the header should be. Add a row of column names.")
             return position
     raise ValueError("Found only one column. A table needs a target and a feature: is the separator right?")
 
@@ -158,4 +181,7 @@ def _tabulate(source: Iterable[Row]) -> tuple[pd.DataFrame, tuple[str, ...]]:
     table = pd.DataFrame(body, index=lines, dtype="str").apply(lambda column: column.str.strip())
     table = table[[position for position, name in enumerate(names) if name or (table[position] != "").any()]]
     table.columns = [names[position] or f"Unnamed: {position}" for position in table.columns]
-    return table, (f"Skipped the title above the header on line {header_line}.",) if at else ()
+    notes = [f"Skipped the title above the header on line {header_line}."] * bool(at)
+    if 2 * sum(map(_looks_numeric, names)) > len(names):
+        notes.append(f"Line {header_line} is read as the column names, though most of it is numbers.")
+    return table, tuple(notes)

@@ -10,6 +10,7 @@ from lincore.data.cells import tidy
 
 DECIMALS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and the thousands mark that goes with it
 BLANKS = ("", "na", "n/a", "n.a.", "nan", "none", "null", "nil", "?", "-", "–", "—", ".", "#n/a", "<na>", "missing")
+_PERHAPS_ZERO = ("none", "nil", "-", "–", "—")
 FEW_LABELS = 12
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -27,7 +28,7 @@ _IDENTIFIER = re.compile(
 class Column:
     values: pd.Series
     kind: str  # number, label, or a reason to leave it out
-    note: str = ""
+    notes: tuple[str, ...] = ()
     problem: str = ""  # why it cannot be used as it stands
 
 
@@ -75,15 +76,28 @@ def read_column(cells: pd.Series, decimal: str | None, fallback: str) -> Column:
     counts = cells.value_counts()[filled].to_numpy()
     if np.average(filled.str.lower().str.fullmatch(_DATE), weights=counts) > 0.9:
         return Column(cells.where(cells != ""), "date")
-    if np.average(fits["point"] | fits["comma"], weights=counts) < 0.8:
+    share = np.average(fits["point"] | fits["comma"], weights=counts)
+    if share <= 0.5:
         return _labels(cells)
     line = fits[mark].idxmin()
     stray = f'The column "{cells.name}" is mostly numbers, but line {line} holds "{filled[line][:40]}"'
-    if len(filled) <= FEW_LABELS:
+    if len(filled) <= FEW_LABELS or share < 0.8:
         return _labels(cells, f"{stray}, so it is read as labels.")
     if counts.max() == 1 and _IDENTIFIER.fullmatch(str(cells.name)):
         return Column(cells, "identifier")
     return Column(cells, "mixed", problem=f"{stray}. Correct or empty that cell, or leave the column out.")
+
+
+def _what_was_dropped(spellings: pd.Series) -> tuple[str, ...]:
+    """Notes on words and signs in a column of numbers that may have meant something."""
+    written = spellings[~spellings.str.fullmatch(r"[-+]?[.,]?\d[\d.,]*|")]
+    doubtful, signs = written[written.str.lower().isin(_PERHAPS_ZERO)], sorted(set("".join(written)) & set("$€£¥%"))
+    notes = [f'In "{spellings.name}", "{word}" is read as a blank, and not as 0.' for word in doubtful[:1]]
+    if len(signs) > 1:
+        notes.append(
+            f'"{spellings.name}" mixes {" and ".join(signs)}. The signs are dropped, and nothing is converted.'
+        )
+    return tuple(notes)
 
 
 def _numbers(cells: pd.Series, bare: pd.Series, mark: str, unsure: bool) -> Column:
@@ -92,22 +106,21 @@ def _numbers(cells: pd.Series, bare: pd.Series, mark: str, unsure: bool) -> Colu
     values = pd.Series(parsed.to_numpy()[cells.factorize()[0]], cells.index)
     if (values.abs() > 1e30).any():
         return Column(values, "mixed", problem=f'Line {values.abs().idxmax()} of "{cells.name}" is beyond ±1e30.')
-    note, marked = "", bare.str.contains("[.,]")
+    notes, marked = _what_was_dropped(cells.drop_duplicates()), bare.str.contains("[.,]")
     if unsure and marked.any():
         line = marked.idxmax()
-        note = (
-            f'In "{cells.name}", "{bare[line]}" is read as {values[line]:.15g}. If that is wrong, set the decimal mark.'
+        notes += (
+            f'In "{cells.name}", "{bare[line]}" is read as {values[line]:.15g}. If that is wrong, set the decimal '
+            "mark.",
         )
     if not ((values == values.round()) & (values.abs() < 2**53)).all():
-        return Column(values, "number", note)
+        return Column(values, "number", notes)
     if values.is_unique and _IDENTIFIER.fullmatch(str(cells.name)):
         return Column(values, "identifier")
-    if len(values) > 20 and (values.diff().iloc[1:] == 1).all():
-        note = f'"{cells.name}" counts up by one. If it only numbers the rows, leave it out.'
-    return Column(values.astype(np.int64), "number", note)
+    return Column(values.astype(np.int64), "number", notes)
 
 
-def _labels(cells: pd.Series, note: str = "") -> Column:
+def _labels(cells: pd.Series, *notes: str) -> Column:
     spellings = cells[cells != ""].value_counts().index  # the most common first
     usual: dict[str, str] = {}
     merged = {text: usual.setdefault(tidy(text).casefold(), tidy(text)) for text in spellings}
@@ -115,10 +128,10 @@ def _labels(cells: pd.Series, note: str = "") -> Column:
         merged = usual = {text: tidy(text) for text in spellings}
     values = cells.map(merged).astype("str")
     if changed := [text for text in spellings if merged[text] != tidy(text)]:
-        note = f'{note} In "{cells.name}", "{changed[0]}" is read as "{merged[changed[0]]}": case is ignored.'.strip()
+        notes += (f'In "{cells.name}", "{changed[0]}" is read as "{merged[changed[0]]}": case is ignored.',)
     if set(usual) == {"true", "false"} and values.notna().all():
-        return Column(values.str.lower() == "true", "label")
+        return Column(values.str.lower() == "true", "label", notes)
     distinct = len(usual)
     if (distinct == len(values) and distinct > 5) or (distinct > values.count() / 2 and distinct > 20):
         return Column(values, "identifier or free text")
-    return Column(values, "label", note)
+    return Column(values, "label", notes)

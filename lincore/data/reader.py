@@ -24,6 +24,10 @@ READING_OPTIONS = ("target", "task", "group", "leave_out", "encoding", "separato
 _USABLE = ("number", "label", "mixed")  # a mixed column is refused, not dropped
 
 
+def _counts_up(values: pd.Series) -> bool:
+    return values.dtype.kind == "i" and len(values) > 20 and bool((values.diff().iloc[1:] == 1).all())
+
+
 @dataclass(frozen=True, eq=False)
 class UserFile:
     name: str
@@ -42,7 +46,7 @@ class UserFile:
     ) -> "UserFile":
         if decimal:
             require_one_of("decimal", decimal, DECIMALS)
-        cells = read_cells(content, encoding, separator)
+        cells = read_cells(content, encoding, separator, DECIMALS[decimal or "point"][0])
         decimal = decimal or (find_decimal(cells.table) if cells.separator else "point")
         return cls(name, hashlib.sha256(content).hexdigest(), cells, decimal)
 
@@ -101,7 +105,9 @@ class UserFile:
                 raise ValueError(f'The group column "{name}" has more than {MOST_GROUPS} values, which is the limit.')
             if column.kind in _USABLE or name == group or name in needed:
                 features[name] = column.values
-                notes += [column.note] if column.note else []
+                notes += column.notes
+                if _counts_up(column.values):
+                    notes.append(f'"{name}" counts up by one. If it only numbers the rows, leave it out.')
             else:
                 notes.append(f'Left out the column "{name}" ({column.kind}).')
         inputs = tuple(name for name in features if name not in unwanted)
@@ -140,7 +146,7 @@ class UserFile:
         if column.problem or column.kind == "empty":
             raise ValueError(column.problem or f'The target "{name}" is blank in every row.')
         y, numeric = column.values.dropna(), column.values.dtype.kind in "if"
-        notes += [column.note] if column.note and not numeric else []
+        notes += column.notes
         if lost := len(cells) - len(y):
             first = column.values.isna().idxmax()
             notes.append(

@@ -2,13 +2,14 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
 import pandas as pd
 
 from lincore.base import NotApplicable
-from lincore.export.snapshot import Snapshot, figure_html
+from lincore.export.snapshot import Snapshot, figure_html, without_guard
 from lincore.lessons.reader import Lesson
 from lincore.panels.panel import Panel
 from lincore.settings.values import Settings
@@ -32,6 +33,11 @@ th, td {{ border: 0; border-bottom: 1px solid #d8dae0; padding: 2px 10px; text-a
 """
 
 
+def _printed(cell: str) -> str:
+    """Only a computed number, with its many digits, is rounded: 10.25 may be a class's name."""
+    return number(float(cell)) if re.fullmatch(r"-?\d+\.\d{7,}(e[-+]\d+)?", cell) else without_guard(cell)
+
+
 class _Handout:
     def __init__(self, title: str) -> None:
         self.title, self.parts, self.has_library = title, [f"<h1>{escape(title)}</h1>"], False
@@ -52,9 +58,9 @@ class _Handout:
         self.text(snapshot.note, style="box")
         self.text(snapshot.footer, style="settings")
         self.parts.append("</figure>")
-        table = pd.read_csv(io.StringIO(snapshot.csv), nrows=TABLE_ROWS + 1, keep_default_na=False, na_values=[""])
+        table = pd.read_csv(io.StringIO(snapshot.csv), nrows=TABLE_ROWS + 1, dtype=str, na_filter=False)
         if len(table) <= TABLE_ROWS and table.shape[1] <= TABLE_COLUMNS:  # a longer one is for the CSV export
-            self.parts.append(table.to_html(index=False, float_format=number, na_rep="", border=0))
+            self.parts.append(table.map(_printed).rename(columns=without_guard).to_html(index=False, border=0))
 
     def panels(self, panels: Iterable[Panel], settings: Settings) -> None:
         for panel in panels:

@@ -75,6 +75,11 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def without_guard(cell: str) -> str:
+    """A cell of the CSV as it was, for places that run no formulas."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
+
+
 def flat_table(table: pd.DataFrame) -> pd.DataFrame:
     """With its index as ordinary columns, unless that only counts the rows."""
     counts_rows = table.index.names == [None] and isinstance(table.index, pd.RangeIndex)

@@ -16,6 +16,7 @@ HEIGHT = 380
 LOG = {"type": "log"}
 SHARE = {"tickformat": ".0%"}
 HIDDEN = {"visible": False}
+SILENT: Trace = {"hoverinfo": "skip", "hovertemplate": None}
 
 
 def axis(title: str, *options: Mapping[str, Any], **more: Any) -> dict[str, Any]:
@@ -76,7 +77,7 @@ def dots_at(points: Array, *look: Any, **marker: Any) -> Trace:
 
 def star(x: float, y: float, name: str) -> Trace:
     edge = {"color": "#000000", "width": 1.5}
-    return dots([x], [y], name, "#ffffff", 18, {"hoverinfo": "skip", "hovertemplate": None}, symbol="star", line=edge)
+    return dots([x], [y], name, "#ffffff", 18, SILENT, symbol="star", line=edge)
 
 
 def rule(**at: float) -> dict[str, Any]:

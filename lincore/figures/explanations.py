@@ -18,6 +18,7 @@ from lincore.figures.charts import (
     line,
     note,
     rule,
+    side_by_side,
     star,
 )
 from lincore.figures.theme import INK, MUTED, SERIES, Figure
@@ -115,3 +116,11 @@ def scatter_with_sample(x: pd.Series, y: pd.Series, selected: str) -> Figure:
     """The first row is the selected sample."""
     others = dots(x.iloc[1:], y.iloc[1:], "test samples", SERIES[0], 8, {"customdata": x.index[1:]}, opacity=0.7)
     return figure([others, star(x.iloc[0], y.iloc[0], selected)], str(x.name), str(y.name))
+
+
+def with_fit(chart: Figure, fit: LocalFit, output: str) -> Figure:
+    """LIME's weights mean little without the intercept and the quality of the fit."""
+    heading = f"{output}\nintercept {number(fit.intercept)}, weighted R² {number(fit.score)}"
+    whole = side_by_side({heading: chart})
+    whole["layout"]["annotations"][-1] |= {"x": 1, "xanchor": "right", "align": "right", "font": {}}
+    return whole

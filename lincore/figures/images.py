@@ -10,7 +10,7 @@ from PIL import Image
 
 from lincore.base import Array
 from lincore.figures import theme
-from lincore.figures.charts import HIDDEN, colour_bar, dots, figure, heat, line, note
+from lincore.figures.charts import HIDDEN, SILENT, colour_bar, dots, figure, heat, line, note
 from lincore.figures.theme import Figure, Trace
 
 SIDE = 28
@@ -53,7 +53,7 @@ def _outlines(segments: Array) -> Trace:
         beside[:, None] + np.array([[-0.5, 0.5], [0.5, 0.5], [np.nan, np.nan]]),
     ]
     down, across = np.concatenate(ends).reshape(-1, 2).T
-    return line(across, down, colour="rgba(160,160,160,0.45)", width=1, hoverinfo="skip", hovertemplate=None)
+    return line(across, down, colour="rgba(160,160,160,0.45)", width=1, **SILENT)
 
 
 def per_pixel(values: Array) -> Array:

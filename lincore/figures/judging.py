@@ -9,6 +9,7 @@ from lincore.base import Array
 from lincore.figures import theme
 from lincore.figures.charts import (
     SHARE,
+    SILENT,
     axis,
     colour_bar,
     dots,
@@ -22,13 +23,14 @@ from lincore.figures.charts import (
     side_by_side,
     star,
 )
-from lincore.figures.maps import SILENT
 from lincore.figures.theme import DASHES, INK, MUTED, SERIES, SYMBOLS, Figure
 from lincore.methods.fairness import GroupRates
 from lincore.methods.splits import Split
 from lincore.words import RATE_NAMES, UNDEFINED_RATE, number, percent
 
 UNIT = {"range": [-0.03, 1.03], "zeroline": False} | SHARE
+
+MAIN_RATES = ("fpr", "fnr", "tpr", "selection_rate", "accuracy")
 
 
 def roc_curves(curves: Mapping[str, Array], points: Mapping[str, tuple[float, float]]) -> Figure:

@@ -9,6 +9,7 @@ import numpy as np
 from lincore.base import Array
 from lincore.figures import theme
 from lincore.figures.charts import (
+    SILENT,
     axis,
     colour_bar,
     dots,
@@ -27,7 +28,6 @@ from lincore.methods.planes import Plane
 from lincore.words import number
 
 HEIGHT = 450
-SILENT: Trace = {"hoverinfo": "skip", "hovertemplate": None}
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,17 +15,6 @@ from lincore.methods.lime import ImageLime, TabularLime
 from lincore.methods.permutation import PermutationImportance
 from lincore.methods.planes import Plane
 from lincore.methods.shapley import ShapleyValues
-from lincore.words import number
-
-MAIN_RATES = ("fpr", "fnr", "tpr", "selection_rate", "accuracy")
-
-
-def with_fit(chart: Figure, fit: TabularLime | ImageLime, output: str) -> Figure:
-    """LIME's weights mean little without the intercept and the quality of the fit."""
-    heading = f"{output}\nintercept {number(fit.intercept)}, weighted R² {number(fit.score)}"
-    whole = charts.side_by_side({heading: chart})
-    whole["layout"]["annotations"][-1] |= {"x": 1, "xanchor": "right", "align": "right", "font": {}}
-    return whole
 
 
 def figure_of(result: Any) -> Figure:
@@ -35,12 +24,12 @@ def figure_of(result: Any) -> Figure:
             colours = maps.Colours(result.values.max())
             return maps.on_plane(plane, maps.bend_layers(plane, result, colours), coloraxis=colours.bar())
         case TabularLime():
-            return with_fit(
+            return explanations.with_fit(
                 charts.bars(result.weights, "LIME weight", signed=True), result, f"output {result.class_index}"
             )
         case ImageLime():
             chart = images.overlay(result.image, result.weights, "LIME weight", result.segments)
-            return with_fit(chart, result, f"output {result.class_index}")
+            return explanations.with_fit(chart, result, f"output {result.class_index}")
         case ShapleyValues():
             return explanations.waterfall(
                 result.values, result.errors, result.base_value, f"output {result.class_index}"
@@ -54,5 +43,5 @@ def figure_of(result: Any) -> Figure:
         case PermutationImportance():
             return charts.bars(result.mean, f"loss of {result.metric}", errors=result.std)
         case GroupRates():
-            return judging.rates_by_group({"": result}, MAIN_RATES, "group")
+            return judging.rates_by_group({"": result}, judging.MAIN_RATES, "group")
     raise ValueError(f"There is no figure for a {type(result).__name__}.")

@@ -76,7 +76,8 @@ def attack(
     rows = original.reshape(len(original), -1)
     if bounds is not None and ((rows < bounds[0]) | (rows > bounds[1])).any():
         raise ValueError(f"X lies outside the bounds {bounds}.")
-    scale = np.ravel(units) * ~np.isnan(rows)
+    is_number = model.columns.numeric if hasattr(model, "columns") else True  # text cannot move a little
+    scale = np.ravel(units) * ~np.isnan(rows) * is_number
 
     def moved(change: Array) -> Array:
         return rows + change * scale if bounds is None else np.clip(rows + change * scale, *bounds)

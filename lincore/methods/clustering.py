@@ -1,12 +1,10 @@
-"""Judging without labels: k-means and its scores, and how much of the data PCA can rebuild."""
+"""Judging without labels: k-means and its scores."""
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 from sklearn import metrics
 from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
 
 from lincore.base import Array, generator
 
@@ -41,24 +39,3 @@ def k_means(rows: Array, k: int, random_state: int = 0) -> Clustering:
     distances = metrics.pairwise_distances(rows)
     silhouettes = metrics.silhouette_samples(distances, labels, metric="precomputed")
     return Clustering(labels, silhouettes, dealt, metrics.silhouette_score(distances, dealt, metric="precomputed"))
-
-
-@dataclass(frozen=True, eq=False)
-class Components:
-    mean: Array
-    directions: Array
-
-    @classmethod
-    def fit(cls, rows: Array, most: int) -> "Components":
-        pca = PCA(min(most, *rows.shape), svd_solver="covariance_eigh").fit(rows)
-        return cls(pca.mean_, pca.components_)
-
-    def rebuild(self, rows: Array, count: int) -> Array:
-        return self.mean + (rows - self.mean) @ self.directions[:count].T @ self.directions[:count]
-
-    def errors(self, rows: Array) -> Array:
-        """The mean squared error with 0, 1, 2, … components."""
-        centred = rows - self.mean
-        kept = np.cumsum(((centred @ self.directions.T) ** 2).sum(axis=0))
-        errors = ((centred**2).sum() - np.append(0, kept)) / rows.size
-        return np.where(errors < 1e-12 * errors[0], 0.0, errors)

@@ -7,12 +7,11 @@ import pandas as pd
 
 from lincore.base import Array, generator
 from lincore.methods.batches import chunks
-from lincore.methods.mixing import Mixing, lengths, stack_points, unstack
+from lincore.methods.mixing import Mixing, lengths, stack_points, unstack, zero_if_rounding
 from lincore.methods.neighbourhoods import Grid, Neighbourhood
 from lincore.methods.outputs import Outputs, rescale
 from lincore.networks.network import Network, softmax
 
-ROUNDING = 1e-11
 ESTIMATES = ("true logits, centred", "centered", "log")
 
 
@@ -45,7 +44,7 @@ def layer_linearity(
                 anatomy = unstack(points, output, nb_samples, mixing)
                 values[row, column] = anatomy.values[0]
                 changes[row, column] = lengths(anatomy.at_neighbours - anatomy.at_x).mean()
-    return LayerLinearity(names, np.where(values < ROUNDING, 0.0, values), changes)
+    return LayerLinearity(names, zero_if_rounding(values), changes)
 
 
 def between_classes(model: Outputs, rows: Array, labels: Array, pairs: int, random_state: int = 0) -> Array:
@@ -58,7 +57,7 @@ def between_classes(model: Outputs, rows: Array, labels: Array, pairs: int, rand
         points = stack_points(rows[starts], rows[ends, None], mixing)
         anatomy = unstack(points, model(np.concatenate(points)), 1, mixing)
         table[first, second] = table[second, first] = anatomy.values.mean()
-    return np.where(table < ROUNDING, 0.0, table)
+    return zero_if_rounding(table)
 
 
 def patch_linearity(
@@ -71,4 +70,4 @@ def patch_linearity(
         inside = np.array([np.isin(np.arange(len(image)), pixels) for pixels in patches[part]])
         points = stack_points(np.tile(image, (len(inside), 1)), np.where(inside[:, None], moved, image), mixing)
         values[part] = unstack(points, model(np.concatenate(points)), nb_samples, mixing).values
-    return np.where(values < ROUNDING, 0.0, values)
+    return zero_if_rounding(values)

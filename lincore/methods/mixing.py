@@ -50,6 +50,11 @@ def lengths(vectors: Array) -> Array:
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
+def zero_if_rounding(values: Array, size: float = 1.0) -> Array:
+    """L as it is shown, for outputs of about this size."""
+    return np.where(values < 1e-11 * size, 0.0, values)
+
+
 @dataclass(frozen=True, eq=False)
 class Anatomy:
     """Every number that goes into L, for a batch of points."""

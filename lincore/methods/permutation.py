@@ -28,7 +28,8 @@ class PermutationImportance:
 def _regresses(model: Any, y: Array) -> bool:
     if hasattr(model, "classes_") or hasattr(model, "predict_proba"):
         return False
-    return (isinstance(model, BaseEstimator) and is_regressor(model)) or y.dtype.kind == "f"
+    says_so = is_regressor(model) if isinstance(model, BaseEstimator) else hasattr(model, "class_count")
+    return says_so or y.dtype.kind == "f"
 
 
 def permutation_importance(

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import Array
+from lincore.cache import freeze
 
 
 def _is_number(column: pd.Series) -> bool:
@@ -46,7 +47,7 @@ class Columns:
 
     @cached_property
     def numeric(self) -> Array:
-        return np.array([levels is None for levels in self.levels])
+        return freeze(np.array([levels is None for levels in self.levels]))
 
     def select(self, positions: Sequence[int]) -> "Columns":
         names, levels, dtypes = (tuple(part[i] for i in positions) for part in (self.names, self.levels, self.dtypes))
@@ -75,10 +76,12 @@ class Columns:
             self._require_width(int(np.prod(array.shape[1:])))
             return array.reshape(len(array), -1)
         frame = self.align(samples)
-        matrix = np.empty(frame.shape)
+        matrix, is_matrix = np.empty(frame.shape), isinstance(samples, np.ndarray) and samples.dtype.kind == "f"
         for position, ((_, column), levels) in enumerate(zip(frame.items(), self.levels, strict=True)):
             if levels is None:
                 matrix[:, position] = column.to_numpy(dtype=float, na_value=np.nan)
+            elif is_matrix and np.asarray(levels).dtype.kind not in "iuf":  # floats in place of text are its codes
+                matrix[:, position] = column.where(column.isin(range(len(levels))))
             else:
                 codes, values = pd.factorize(column)
                 known = np.append(levels.get_indexer(values), -1)[codes]

@@ -53,13 +53,3 @@ def fit_thresholds(
     optimiser = ThresholdOptimizer(estimator=_Scores(), constraints=constraint, predict_method="predict")
     optimiser.fit(np.asarray(scores, dtype=float)[:, None], truth, sensitive_features=names)
     return GroupThresholds(optimiser, frozenset(names.tolist()))
-
-
-def reweighing(is_positive: Array, groups: Any) -> Array:
-    """Row weights under which the outcome is independent of the group (Kamiran and Calders, 2012)."""
-    rows = pd.DataFrame({"group": _names(groups), "outcome": is_positive, "share": 1 / len(is_positive)})
-
-    def share(*by: str) -> Array:
-        return rows.groupby(list(by))["share"].transform("sum").to_numpy()
-
-    return share("group") * share("outcome") / share("group", "outcome")

@@ -14,6 +14,7 @@ _REACH = 8
 
 
 def _rounding(outputs: Array) -> float:
+    """Tighter than elsewhere, since a real L is tiny at the smallest epsilons."""
     return 1e-13 * max(1.0, float(np.abs(outputs).max()))
 
 

@@ -26,6 +26,13 @@ class Fitted:
     estimator: Any = None
     network: Network | None = None  # the whole model as layers, where it is smooth
 
+    @property
+    def classes_(self) -> Array:
+        """As on a scikit-learn model, a regressor has no such attribute."""
+        if not self.class_count:
+            raise AttributeError("A regressor has no classes.")
+        return np.arange(self.class_count)
+
     def outputs(self, rows: Array) -> Array:
         """Probabilities, or a regressor's one column, for rows of a dataset's matrix."""
         if self.network is not None:

@@ -11,8 +11,9 @@ from lincore.base import Array, NotApplicable
 from lincore.data.dataset import Dataset
 from lincore.data.slices import slice_rows
 from lincore.methods.fairness import GroupRates, group_rates
+from lincore.methods.reweighing import reweighing
 from lincore.methods.tables import Columns
-from lincore.methods.thresholds import fit_thresholds, reweighing
+from lincore.methods.thresholds import fit_thresholds
 from lincore.models.catalogue import ModelSpec
 from lincore.models.encoder import Encoder
 from lincore.models.training import train, training_rows
@@ -55,6 +56,8 @@ def try_remedies(source: Dataset, data: Dataset, spec: ModelSpec, by: str, posit
         if remedy == "none":
             return plain.outputs(data.test).argmax(axis=1)
         if remedy == "drop":
+            if by not in data.table_features:
+                raise ValueError(f"The model does not see {by} in the first place.")
             unaware = train(spec, data.columns.select(others), rows[:, others], y, 2, seed)
             return unaware.outputs(data.test[:, others]).argmax(axis=1)
         if remedy == "reweigh":

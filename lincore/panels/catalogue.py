@@ -26,6 +26,9 @@ OVERVIEW = ("linearity-map", "confusion-matrix", "lime", "permutation-importance
 for module in pkgutil.iter_modules(panels.__path__):
     importlib.import_module(f"{panels.__name__}.{module.name}")
 
+for found in REGISTRY.values():
+    require_one_of("page", found.page, PAGES)
+
 _BY_PAGE = sorted(REGISTRY.values(), key=lambda found: (list(PAGES).index(found.page), found.function.__module__))
 PANELS = {name: REGISTRY[name] for name in OVERVIEW} | {found.name: found for found in _BY_PAGE}
 

@@ -106,8 +106,7 @@ def hyperparameter_sweep(run: Experiment, settings: Settings) -> View:
     """Over-fitting is the gap between the training score and the test score, not L. The two often grow together, but
     xor needs a bend to be learnt at all, and an SVM with a huge gamma is flat between narrow spikes, so its mean L
     falls again just as it over-fits worst."""
-    run.require_refitting()
-    knob, measure, rows = run.spec.kind.knobs[0], Measure.of(settings), {}
+    knob, measure, rows = run.require_knobs()[0], Measure.of(settings), {}
     for value in track([value for value in knob.sweep if knob.name != "k" or value <= len(run.data.train)]):
         other = run.with_model(run.spec.changed(**{knob.name: value}))
         seen = other.seen_rows()

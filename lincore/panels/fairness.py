@@ -7,7 +7,6 @@ from lincore.base import NotApplicable
 from lincore.data.slices import slice_rows
 from lincore.experiment import Experiment
 from lincore.figures import charts, judging
-from lincore.figures.results import MAIN_RATES
 from lincore.methods.fairness import GroupRates, calibration, group_rates, wilson_interval
 from lincore.methods.scores import roc
 from lincore.panels.measure import MEASURE, Measure, held_out_linearity
@@ -67,7 +66,7 @@ def fairness_rates(run: Experiment, settings: Settings) -> View:
             f"{points(rates.gaps['base_rate'])}."
         ),
     )
-    figure = judging.rates_by_group({"": rates}, MAIN_RATES, settings.slice_by)
+    figure = judging.rates_by_group({"": rates}, judging.MAIN_RATES, settings.slice_by)
     return View(figure, rates.to_frame(), caption, **rates.gaps.add_suffix("_gap"))
 
 

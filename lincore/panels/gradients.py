@@ -59,11 +59,14 @@ def gradients(run: Experiment, settings: Settings) -> View:
         {"gradient": slopes, "gradient × input": slopes * values}, pd.Index(data.feature_names, name="feature")
     )
     at_zero = network.outputs(np.where(data.columns.numeric, 0 * sample.row, sample.row)[None])[0, sample.class_index]
-    top = int(np.abs(slopes * data.spans).argmax())
+    steepness = np.abs(slopes * data.spans)
+    top = int(steepness.argmax())
     name = data.feature_names[top]
     caption = sentences(
         f"Locally, {sample.output_name} ≈ {number(sample.output)} + gradient · change;",
-        f"along {name} the slope is {number(slopes[top])} per{unit_of(name) or ' unit'}.",
+        f"along {name} the slope is {number(slopes[top])} per{unit_of(name) or ' unit'}."
+        if steepness.any()
+        else "it is flat here along every feature that varies.",
         f"Gradient × input sums to {number(table['gradient × input'].sum())}, while the real change from zero is",
         f"{number(sample.output - at_zero)}.",
         held,
@@ -87,19 +90,21 @@ def integrated(run: Experiment, settings: Settings) -> View:
     start = np.where(data.columns.numeric & ~np.isnan(sample.row), start, sample.row)
     result = integrated_gradients(network, sample.row, start, class_index=sample.class_index, steps=int(settings.steps))
     table = pd.DataFrame({"integrated gradient": result.values}, pd.Index(data.feature_names, name="feature"))
-    figure = _weights_figure(run, sample, table)
     if data.is_image:
         parts = {
             "baseline": images.picture(start),
             "integrated gradient": images.overlay(sample.row, result.values, "contribution"),
         }
         figure = charts.side_by_side(parts, gap=0.03)
+    else:
+        figure = _weights_figure(run, sample, table)
     caption = sentences(
         f"From the baseline to the sample, {sample.output_name} goes from {number(result.base_value)} to "
         f"{number(result.prediction)}.",
         f"The values sum to {number(result.values.sum())}: a completeness error of",
         f"{number(abs(result.completeness_error))} with {settings.steps:g} steps.",
         held,
+        not data.is_image and shown_note(len(table)),
     )
     return View(figure, table, caption, completeness_error=result.completeness_error)
 

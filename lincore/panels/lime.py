@@ -6,7 +6,6 @@ import pandas as pd
 from lincore.base import NotApplicable
 from lincore.experiment import Experiment
 from lincore.figures import charts, explanations, images
-from lincore.figures.results import with_fit
 from lincore.methods.games import switch_off
 from lincore.methods.lime import ImageLime
 from lincore.panels.explaining import LIME, largest, lime_for, player_names, says, shown_note
@@ -47,7 +46,9 @@ def lime(run: Experiment, settings: Settings) -> View:
         f"{number(fit.score)})."
     )
     caption = sentences(says(run, sample), *((found, quality) if effect else ["No perturbed copy changed that."]))
-    return View(with_fit(chart, fit, sample.output_name), table, caption, score=fit.score, intercept=fit.intercept)
+    return View(
+        explanations.with_fit(chart, fit, sample.output_name), table, caption, score=fit.score, intercept=fit.intercept
+    )
 
 
 @panel(

@@ -8,7 +8,7 @@ from lincore.base import Array, NotApplicable, generator
 from lincore.cache import cached
 from lincore.data.dataset import Dataset
 from lincore.experiment import Experiment
-from lincore.methods.mixing import Mixing, dissect
+from lincore.methods.mixing import Mixing, dissect, zero_if_rounding
 from lincore.methods.neighbourhoods import Grid, Nearest, Neighbourhood, reach_in_steps
 from lincore.methods.outputs import Outputs, against_the_rest, rescale
 from lincore.settings.catalogue import DEFAULT_SAMPLES
@@ -78,8 +78,7 @@ class Measure:
 
 
 def without_rounding(values: Array, data: Dataset) -> Array:
-    size = np.abs(data.y_train).max() if data.is_regression else 1
-    return np.where(values < 1e-11 * size, 0.0, values)
+    return zero_if_rounding(values, np.abs(data.y_train).max() if data.is_regression else 1)
 
 
 @cached

@@ -14,7 +14,9 @@ from lincore.data.dataset import Dataset
 from lincore.experiment import Experiment
 from lincore.figures.spec import as_plotly, to_spec
 from lincore.figures.theme import Figure
-from lincore.models.catalogue import MODELS
+from lincore.models.catalogue import MODELS, ModelSpec
+from lincore.settings.catalogue import SETTINGS
+from lincore.settings.resolve import resolve_strictly
 from lincore.settings.values import Settings
 
 SAMPLE = ("sample", "edits", "greyed")
@@ -101,7 +103,14 @@ class Panel:
         names = self.setting_names(settings)
         data_key = None if self.needs == "nothing" else settings.data.key
         key = (data_key, *(settings[name] for name in names))
-        return _draw(self, _Request(key, Experiment.of(settings), settings.only(names)))
+        return _draw(self, _Request(key, self._experiment(settings), settings.only(names)))
+
+    def _experiment(self, settings: Settings) -> Experiment:
+        """What the panel does not need stands at its default, so that no visitor's choice of it reaches another."""
+        if self.needs == "nothing":
+            settings = resolve_strictly({"seed": settings.seed})
+        run = Experiment.of(settings)
+        return run if self.needs == "model" else run.with_model(ModelSpec.of(settings.domains["model"].default, {}))
 
 
 @dataclass(frozen=True)
@@ -131,6 +140,10 @@ def panel(
     """List a function as a panel. It sees only the settings in `reads`, and is cached on them."""
 
     def register(function: Draw) -> Draw:
+        if name in REGISTRY:
+            raise ValueError(f"There is already a panel called {name!r}.")
+        if unknown := [setting for setting in reads if setting not in SETTINGS]:
+            raise ValueError(f"The panel {name!r} reads {unknown[0]!r}, which is not a setting.")
         REGISTRY[name] = Panel(name, title, page, function, reads, needs, on_click, draws_map)
         return function
 

@@ -53,7 +53,9 @@ def remedies(run: Experiment, settings: Settings) -> View:
     before, dropped = gaps.iloc[0], gaps.get(REMEDIES["drop"], np.nan)
     caption = sentences(
         f"Without a remedy, selection rates differ by {points(before)}.",
-        before > 0 and f"Without {settings.slice_by}, the other features keep {dropped / before:.0%} of that gap.",
+        before > 0
+        and "drop" in results
+        and f"Without {settings.slice_by}, the other features keep {dropped / before:.0%} of that gap.",
         f"The smallest gap is {points(gaps.min())} ({gaps.idxmin()}), where accuracy is "
         f"{percent(table['accuracy'][gaps.idxmin()])} against {percent(table['accuracy'].iloc[0])}.",
         f"Fitted for {settings.positive} against the rest, on {tried.rows_used:,} training rows, of which 30% are "

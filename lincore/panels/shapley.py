@@ -8,6 +8,7 @@ import pandas as pd
 from lincore.experiment import Experiment
 from lincore.figures import charts, explanations, images, theme
 from lincore.methods.games import superpixels
+from lincore.methods.permutation import image_patches
 from lincore.methods.shapley import fit_on_off
 from lincore.panels.explaining import (
     LIME,
@@ -29,7 +30,8 @@ from lincore.words import number, sentences
 def _toggle_patch(run: Experiment, settings: Settings, click: Click) -> Mapping[str, str]:
     if not run.data.is_image or not (click.x == round(click.x) and 0 <= click.x < 28 and 0 <= click.y < 28):
         return {}
-    patch = str(int(click.y) // 4 * 7 + int(click.x) // 4)
+    pixel = 28 * int(click.y) + int(click.x)
+    patch = next(str(patch) for patch, pixels in image_patches().items() if pixel in pixels)
     return {"greyed": ",".join(set(settings.greyed) ^ {patch})}
 
 
@@ -48,7 +50,7 @@ def what_if(run: Experiment, settings: Settings) -> View:
     figure["data"][0]["marker"] = {"color": theme.FAINT, "line": {"color": theme.MUTED, "width": 1}}
     figure["data"][1]["marker"] = {"color": theme.SERIES[0]}
     if data.is_image:
-        figure["data"] = [trace | {"hoverinfo": "skip", "hovertemplate": None} for trace in figure["data"]]
+        figure["data"] = [trace | charts.SILENT for trace in figure["data"]]
         figure = charts.side_by_side(
             {"Click to grey out": images.picture(sample.row), "The prediction": figure}, gap=0.2
         )

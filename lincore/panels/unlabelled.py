@@ -1,5 +1,7 @@
 """Judging without labels: clusters, and compression."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,8 @@ from lincore.cache import cached
 from lincore.data.dataset import Dataset, some_rows
 from lincore.experiment import Experiment
 from lincore.figures import charts, images, judging, theme
-from lincore.methods.clustering import Clustering, Components, k_means
+from lincore.methods.clustering import Clustering, k_means
+from lincore.methods.compression import Components
 from lincore.models.encoder import Encoder
 from lincore.panels.panel import View, panel, require_classes, rows_note
 from lincore.settings.values import Settings
@@ -17,14 +20,25 @@ from lincore.words import number, percent, sentences
 ROWS = 1500
 
 
-def _inputs(data: Dataset) -> tuple[Array, Array, Array]:
-    """Some training row numbers, those rows and some test rows, scaled by the training rows."""
-    chosen = some_rows(len(data.train), ROWS)
-    rows, test = data.train[chosen], data.test[some_rows(len(data.test), ROWS)]
-    if data.is_image:
-        return chosen, rows, test
-    encoder = Encoder.fit(data.columns, rows)
-    return chosen, encoder.forward(rows), encoder.forward(test)
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    """Some training and test rows, scaled by those training rows."""
+
+    rows: Array
+    classes: Array  # of `rows`
+    test: Array
+    samples: Array  # the numbers of the rows in `test`
+    labels: list[str]
+
+
+def _inputs(data: Dataset) -> _Inputs:
+    chosen, samples = some_rows(len(data.train), ROWS), some_rows(len(data.test), ROWS)
+    rows, test, labels = data.train[chosen], data.test[samples], data.feature_names
+    if not data.is_image:
+        encoder = Encoder.fit(data.columns, rows)
+        rows, test, labels = encoder.forward(rows), encoder.forward(test), encoder.labels(data.columns)
+        labels = [label + ", standardised" * (position < len(encoder.numbers)) for position, label in enumerate(labels)]
+    return _Inputs(rows, data.y_train[chosen], test, samples, labels)
 
 
 def _used(data: Dataset) -> str:
@@ -34,7 +48,7 @@ def _used(data: Dataset) -> str:
 
 @cached
 def _clusters(data: Dataset, k: int, seed: int) -> Clustering:
-    _, rows, _ = _inputs(data)
+    rows = _inputs(data).rows
     if k >= len(np.unique(rows, axis=0)):
         raise NotApplicable(f"There are too few distinct rows for {k} clusters.")
     return k_means(rows, k, seed)
@@ -60,7 +74,7 @@ def cluster_agreement(run: Experiment, settings: Settings) -> View:
     """The Rand index counts the pairs of rows on which clusters and classes agree; mutual information measures how much
     one tells of the other. Both reward chance, more so as k grows. Adjusted, they give random clusters about 0."""
     require_classes(run.data, "Comparing clusters with the truth")
-    classes = run.data.y_train[some_rows(len(run.data.train), ROWS)]
+    classes = _inputs(run.data).classes
     table = _clusters(run.data, settings.clusters, run.seed).agreement(classes).rename_axis("measure")
     plain, adjusted = table.loc["Rand index"].map(number), table.loc["adjusted Rand index"].map(number)
     caption = (
@@ -72,7 +86,7 @@ def cluster_agreement(run: Experiment, settings: Settings) -> View:
 
 @cached
 def _components(data: Dataset) -> Components:
-    return Components.fit(_inputs(data)[1], 200)
+    return Components.fit(_inputs(data).rows, 200)
 
 
 @panel("pca-error", "How many directions does the data need?", "unlabelled", "components", needs="data")
@@ -81,12 +95,14 @@ def pca_error(run: Experiment, settings: Settings) -> View:
     falls with more components, so look for the point where it stops falling fast. Large variance need not be what
     separates the classes."""
     run.require_training_rows()
-    (_, rows, test), found = _inputs(run.data), _components(run.data)
-    table = pd.DataFrame({"training": found.errors(rows), "held out": found.errors(test)}).rename_axis("components")
+    inputs, found = _inputs(run.data), _components(run.data)
+    table = pd.DataFrame({"training": found.errors(inputs.rows), "held out": found.errors(inputs.test)}).rename_axis(
+        "components"
+    )
     count = min(settings.components, len(table) - 1)
     error, total = table["held out"].iloc[[count, 0]]
     caption = sentences(
-        f"With {count} of {rows.shape[1]} directions, the held-out error is {number(error)}.",
+        f"With {count} of {len(inputs.labels)} directions, the held-out error is {number(error)}.",
         total and f"That keeps {percent(1 - error / total)} of the variation.",
         _used(run.data),
     )
@@ -102,13 +118,13 @@ def pca_reconstruction(run: Experiment, settings: Settings) -> View:
     """Held-out samples, and the same samples rebuilt from the kept components alone. With none, everything becomes the
     mean. The first components bring back the outline, and the last ones the detail."""
     run.require_training_rows()
-    data, (_, _, test) = run.data, _inputs(run.data)
-    test = test[: 5 if data.is_image else 100]
-    rebuilt = _components(data).rebuild(test, settings.components)
+    data, inputs, found = run.data, _inputs(run.data), _components(run.data)
+    test, count = inputs.test[: 5 if data.is_image else 100], min(settings.components, len(found.directions))
+    rebuilt = found.rebuild(test, count)
     errors = ((test - rebuilt) ** 2).mean(axis=1)
-    table = pd.DataFrame({"mean squared error": errors}).rename_axis("sample")
+    table = pd.DataFrame({"mean squared error": errors}, pd.Index(inputs.samples[: len(test)], name="test sample"))
     caption = (
-        f"With {settings.components} of the components, these {len(test)} held-out samples are rebuilt with a mean "
+        f"With {count} of the components, these {len(test)} held-out samples are rebuilt with a mean "
         f"squared error of {number(errors.mean())}."
     )
     if data.is_image:
@@ -116,11 +132,10 @@ def pca_reconstruction(run: Experiment, settings: Settings) -> View:
         return View(images.gallery(np.vstack([test, rebuilt]), labels, 5), table, caption)
     if test.shape[1] < 2:
         raise NotApplicable("Drawing the rebuilt rows needs two features.", features="all")
-    names = Encoder.fit(data.columns, data.train[some_rows(len(data.train), ROWS)]).labels(data.columns)
     links = np.stack([test[:, :2], rebuilt[:, :2], np.full((len(test), 2), np.nan)], axis=1).reshape(-1, 2)
     traces = [
         charts.line_through(links, colour=theme.FAINT, width=1.5),
         charts.dots_at(test[:, :2], "original", theme.SERIES[0]),
         charts.dots_at(rebuilt[:, :2], "rebuilt", theme.SERIES[1], symbol="diamond"),
     ]
-    return View(charts.figure(traces, f"{names[0]}, standardised", f"{names[1]}, standardised"), table, caption)
+    return View(charts.figure(traces, inputs.labels[0], inputs.labels[1]), table, caption)

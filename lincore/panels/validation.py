@@ -9,7 +9,6 @@ import pandas as pd
 from lincore.base import Array, NotApplicable
 from lincore.cache import cached
 from lincore.data.dataset import Dataset, some_rows
-from lincore.domains import Ladder
 from lincore.experiment import Experiment
 from lincore.figures import charts, judging, theme
 from lincore.methods.splits import SCHEMES, Split, make_splits, sound_splits
@@ -112,11 +111,8 @@ def validation_schemes(run: Experiment, settings: Settings) -> View:
 
 
 def _allowed(knob: Knob, rows: int) -> list[float]:
-    domain = knob.domain
-    values = (
-        domain.rungs if isinstance(domain, Ladder) else np.arange(domain.low, domain.high + 1, domain.step).tolist()
-    )
-    return [value for value in values if (knob.name != "k" or value <= rows) and (knob.name != "gamma" or value <= 100)]
+    most = {"k": rows, "gamma": 100}.get(knob.name, np.inf)
+    return [value for value in knob.domain.rungs if value <= most]
 
 
 def _grid(spec: ModelSpec, size: int, rows: int) -> dict[str, list[float]]:
@@ -154,11 +150,8 @@ def search(run: Experiment, settings: Settings) -> View:
     cross-validated score tends to be too high, because it was picked for being high. Random search often does as well
     with far fewer fits. An SVM is cross-validated on its own votes, before they become probabilities. Click
     a cell to put that model on screen."""
-    _, used = _fewer_rows(run, SEARCH_ROWS)
-    base, knobs = (
-        run.with_model(ModelSpec.of(run.spec.name, {})),
-        run.spec.kind.knobs,
-    )  # the sidebar's values play no part
+    knobs, (_, used) = run.require_knobs(), _fewer_rows(run, SEARCH_ROWS)
+    base = run.with_model(ModelSpec.of(run.spec.name, {}))  # the sidebar's values play no part
     grid, random = (
         _search(base, settings.folds, int(settings.grid_size), 0),
         _search(base, settings.folds, 0, settings.tries),

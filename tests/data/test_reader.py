@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import lincore
 from lincore.data import cells
 from lincore.data.reader import UserFile
+from lincore.data.slices import slice_rows
 
 CLEAN = pd.DataFrame(
     {
@@ -147,6 +148,10 @@ def test_one_cell_in_a_large_file_changes_the_key():
         ("x, x,kind\n1,1,a\n", '"x" is repeated'),
         ("x,kind\n1,a\n2,a\n3,b\n4,b\n5,6,b\n", "Line 6 has 3 cells"),
         ('x,kind\n1,a\n2,"a\n3,b\n4,b\n', "quotation mark"),
+        ('x,kind\n1,a\n2,a\n3,b\n4,"b\n5,b\n', "Line 5 .* quotation mark"),
+        ('x,size,kind\n1,"big,a\n2,small,a\n3,"big,b\n4,small,b\n', "Line 2 .* quotation mark"),
+        ("5.0,3.1,a\n4.9,3.0,a\n6.1,2.8,b\n6.3,2.9,b\n", "Add a row of column names"),
+        ("39,clerk,a\n50,cook,a\n38,clerk,b\n53,cook,b\n", "Add a row of column names"),
         ("x,kind\n" + "".join(f"{n}.5,{'ab'[n % 2]}\n" for n in range(20)) + "12 kg,a\n", 'line 22 holds "12 kg"'),
         ("x,kind\n" + "".join(f"{n % 7},c{n % 51}\n" for n in range(204)), "limit is 50"),
         ("x,kind\n" + "1,a\n" * 200_001, "200,000"),
@@ -177,3 +182,40 @@ def test_size_limits_hold_before_anything_is_unpacked(tmp_path):
 def test_headers_and_labels_that_only_look_like_something_else(top, name):
     data = read(f"{top}\n21,AA\n25,AA\n19,Aa\n30,Aa\n")
     assert (data.feature_names, data.class_names) == ([name], ["AA", "Aa"])
+
+
+def test_years_as_column_names_above_words_are_a_header():
+    data = read("kind,2016,2020\na,yes,no\na,no,no\nb,yes,yes\nb,no,yes\n")
+    assert (data.feature_names, len(data.train) + len(data.test)) == (["2016", "2020"], 4)
+
+
+@pytest.mark.parametrize(
+    ("column", "note"),
+    [
+        (["none", "1", "2", "3"], '"none" is read as a blank'),
+        (["$1", "€2", "$3", "$4"], "mixes $ and €"),
+        (["<5", "6", "7", "8"], 'holds "<5", so it is read as labels'),
+        (["TRUE", "true", "false", "false"], "case is ignored"),
+        (['"u,a\n9,v"', "u", "v", "u"], "Lines 2 to 3 are read as one row"),
+    ],
+)
+def test_what_is_reinterpreted_is_named(column, note):
+    rows = "".join(f"{cell},{kind}\n" for cell, kind in zip(column, "aabb", strict=True))
+    assert note in " ".join(read(f"x,kind\n{rows}").notes)
+
+
+def test_an_ambiguous_target_is_named():
+    data = read("x;price\n" + "".join(f"{n % 5};{n}.1{n}0\n" for n in range(1, 10)), "price")
+    assert data.notes == ('In "price", "1.110" is read as 1110. If that is wrong, set the decimal mark.',)
+
+
+def test_a_decimal_comma_is_for_a_workbooks_text_and_leaves_its_numbers_alone():
+    table = pd.DataFrame({"number": [1.101, 2.202] * 2, "text": ["1,101", "2,202"] * 2, "kind": list("aabb")})
+    data = UserFile.read("t.xlsx", workbook(table, index=False), decimal="comma").dataset("kind")
+    assert set(np.append(data.train, data.test)) == {1.101, 2.202}
+
+
+@pytest.mark.parametrize(("low", "high"), [(47.6, 47.66), (-122.4, -121.9), (0, 1), (1e9, 1e9 + 1), (1e-7, 2e-7)])
+def test_numbers_of_any_size_are_sliced_into_thirds(low, high):
+    data = read(pd.DataFrame({"x": np.linspace(low, high, 300), "kind": list("ab") * 150}).to_csv(index=False))
+    np.testing.assert_allclose(slice_rows(data, "x", data.train).value_counts(), [70] * 3, atol=9)

@@ -14,7 +14,7 @@ import lincore
 from lincore import classroom
 from lincore.__main__ import main
 from lincore.export import archive, chrome, handout
-from lincore.export.snapshot import Snapshot
+from lincore.export.snapshot import Snapshot, to_csv
 from lincore.panels.catalogue import PANELS
 from lincore.settings.links import share_link
 from lincore.settings.resolve import resolve_strictly
@@ -53,6 +53,7 @@ def test_flags_and_a_link_give_the_pages_table(run):
         ("snapshot lime --out - --link /?model=oracle", 2, "oracle"),
         ("snapshot lime --out - --link /?dataset=own-data&file=marks.csv", 2, "marks.csv"),
         ("handout --out x.html --lesson none", 2, "fairness"),
+        ("handout --out x.html --lesson fairness --page overview", 2, "not both"),
         ("--lessons none", 2, "none"),
         ("snapshot confusion-matrix --out - --dataset bikes", 3, "needs classes"),
         ("snapshot gradients --out - --model tree", 3, "flat between its jumps"),
@@ -101,6 +102,26 @@ def test_handouts_hold_every_panel_and_load_nothing(run):
         html = Path("x.html").read_text()
         assert (html.count("<figure>"), words in html) == (figures, True)
         assert not re.search(r"<script[^>]* src=|<link ", re.sub(r"(?s)(<script[^>]*>).*?</script>", r"\1", html))
+
+
+def test_a_lessons_link_sets_its_own_step_and_a_page_overrules_it(run):
+    line = "handout --out x.html --link /lessons?lesson=what-linear-means&step=2&seed=7"
+    assert run(line)[0] == 0
+    assert re.findall(r'class="settings">.*?seed=(\d+)', Path("x.html").read_text()) == ["0", "7", "0", "0"]
+    assert run(f"{line} --page unlabelled")[0] == 0
+    assert "<h1>Without labels</h1>" in Path("x.html").read_text()
+
+
+def test_a_handouts_table_rounds_numbers_but_not_labels():
+    table = pd.DataFrame({"class": ["10.21", "+", "007"], "-": [1 / 3, 0.5, np.nan]})
+    html = handout.of_snapshots([pin(csv=to_csv(table))]).decode()
+    cells = re.findall(r"<t[dh]>(.*?)</t[dh]>", html[html.rindex("<table") :])
+    assert cells == ["class", "-", "10.21", "0.333", "+", "0.5", "007", ""]
+
+
+def test_a_switch_may_stand_before_the_panels_name(run):
+    assert run("snapshot --shares confusion-matrix --out -") == run("snapshot confusion-matrix --out - --shares on")
+    assert run("snapshot --shares confusion-matrix --out -")[0] == 0
 
 
 def test_the_room_is_told_an_address_only_when_the_server_is_open():

@@ -210,3 +210,11 @@ def test_categories_keep_their_type_and_their_order():
 
     assert lincore.partial_dependence(model, rows, "size").average.tolist() == [0, 1, 2]
     assert lincore.shapley_values(model, rows.iloc[2], rows[:2]).values["size"] == 1.5
+
+
+def test_permutation_knows_a_dashboard_models_task_whatever_y_holds():
+    bikes, iris = lincore.load_experiment(dataset="bikes", model="linear"), lincore.load_experiment()
+    result = lincore.permutation_importance(bikes.model, bikes.data.X_test, bikes.data.y_test.astype(int), n_repeats=1)
+    assert (result.metric, result.baseline) == ("R²", pytest.approx(bikes.test_score))
+    with pytest.raises(ValueError, match="none of the model's classes"):
+        lincore.permutation_importance(iris.model, iris.data.X_test, np.array(iris.data.classes)[iris.data.y_test])

@@ -10,9 +10,9 @@ from sklearn.metrics import accuracy_score, precision_score
 import lincore
 from lincore.data.catalogue import compas_counts
 from lincore.methods import scores
-from lincore.methods.clustering import Components
+from lincore.methods.compression import Components
 from lincore.methods.fairness import calibration
-from lincore.methods.thresholds import reweighing
+from lincore.methods.reweighing import reweighing
 from lincore.panels.compas import decile_rates
 
 ORACLE = {

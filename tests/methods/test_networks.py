@@ -110,3 +110,12 @@ def test_gradients_match_columns_by_name():
     np.testing.assert_array_equal(
         lincore.input_gradient(model, frame.iloc[70][::-1]), lincore.input_gradient(model, X[70])
     )
+
+
+def test_an_attack_holds_text_still_and_its_result_goes_back_into_the_model():
+    run = lincore.load_experiment(dataset="penguins", model="logistic")
+    data, model = run.data, run.model
+    noisy = lincore.attack(model, data.X_test, method="noise")
+    assert not noisy.perturbation[:, ~data.columns.numeric].any()
+    untouched = lincore.attack(model, data.X_test, data.y_test, budget=0).adversarial
+    np.testing.assert_allclose(model(untouched), model(data.X_test))

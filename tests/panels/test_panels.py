@@ -3,14 +3,18 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
 from support import has_marks
 
 import lincore
 from lincore.data.catalogue import DATASETS
+from lincore.data.dataset import some_rows
+from lincore.domains import Range
 from lincore.export.snapshot import Snapshot
-from lincore.models.catalogue import models_for
+from lincore.models.catalogue import MODELS, ModelKind, models_for
 from lincore.panels.catalogue import OVERVIEW, PANELS
 from lincore.panels.measure import least_linear, next_mistake
+from lincore.panels.panel import panel as register
 from lincore.panels.scripts import RECIPES, script
 from lincore.settings.resolve import resolve_strictly
 
@@ -195,3 +199,47 @@ def test_results_plot_in_a_notebook():
         figure = lincore.plot(result)
         assert has_marks(figure.to_json())
         assert figure.layout.template.layout.colorway[0] != "#000001"
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "words"),
+    [
+        ("remedies", {"model": "logistic", "slice_by": "petal width (cm)"}, "does not see petal width"),
+        ("integrated-gradients", {"dataset": "adult", "model": "logistic"}, "12 largest of 13"),
+        (
+            "gradients",
+            {
+                "dataset": "penguins",
+                "model": "logistic",
+                "features": "island,body_mass_g",
+                "edits": {"body_mass_g": 1e7},
+            },
+            "flat here",
+        ),
+    ],
+)
+def test_captions_own_up(name, settings, words):
+    assert words in lincore.draw_panel(name, **settings).caption
+
+
+def test_pca_names_the_samples_and_components_that_it_really_used():
+    most = resolve_strictly({"dataset": "adult"}).domains["components"].high
+    error, rebuilt = (
+        lincore.draw_panel(name, dataset="adult", components=most) for name in ("pca-error", "pca-reconstruction")
+    )
+    assert rebuilt.caption.startswith(f"With {error.table.index[-1]} of")
+    assert list(rebuilt.table.index) == list(some_rows(len(lincore.load_dataset("adult").test), 1500)[:100])
+
+
+def test_a_new_model_needs_no_hyperparameter_and_a_search_keeps_to_its_range(monkeypatch):
+    monkeypatch.setitem(MODELS, "bare", ModelKind("Naive Bayes", lambda job: GaussianNB()))
+    for name in ("grid-search", "hyperparameter-sweep"):
+        with pytest.raises(lincore.NotApplicable, match="no hyperparameter"):
+            lincore.draw_panel(name, model="bare")
+    assert Range(0.1, 0.4, 0.1, 0.2).rungs == (0.1, 0.2, 0.3, 0.4)
+
+
+@pytest.mark.parametrize(("name", "setting", "cause"), [("lime", "epsilon", "already"), ("new", "epsilom", "epsilom")])
+def test_a_mistake_in_a_new_panel_is_named_at_once(name, setting, cause):
+    with pytest.raises(ValueError, match=cause):
+        register(name, "A question?", "overview", setting)(lambda run, settings: None)

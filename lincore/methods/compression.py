@@ -1,0 +1,29 @@
+"""How much of the data PCA can rebuild from a few directions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from lincore.base import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    mean: Array
+    directions: Array
+
+    @classmethod
+    def fit(cls, rows: Array, most: int) -> "Components":
+        pca = PCA(min(most, *rows.shape), svd_solver="covariance_eigh").fit(rows)
+        return cls(pca.mean_, pca.components_)
+
+    def rebuild(self, rows: Array, count: int) -> Array:
+        return self.mean + (rows - self.mean) @ self.directions[:count].T @ self.directions[:count]
+
+    def errors(self, rows: Array) -> Array:
+        """The mean squared error with 0, 1, 2, … components."""
+        centred = rows - self.mean
+        kept = np.cumsum(((centred @ self.directions.T) ** 2).sum(axis=0))
+        errors = ((centred**2).sum() - np.append(0, kept)) / rows.size
+        return np.where(errors < 1e-12 * errors[0], 0.0, errors)
