@@ -1,13 +1,5 @@
 // Draws a figure, and redraws it in place: the zoom is kept and nothing flashes. Clicks go back to Python.
 
-function loadPlotly(path) {
-  window.lincorePlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: path, onload: resolve, onerror: reject });
-    document.head.append(script);
-  });
-  return window.lincorePlotly;
-}
-
 function inThemeColours(chart) {
   const style = getComputedStyle(chart);
   const colour = (name) => JSON.stringify(style.getPropertyValue(name).trim());
@@ -15,8 +7,15 @@ function inThemeColours(chart) {
   return spec.replaceAll(`"${ink}"`, colour("--st-text-color")).replaceAll(`"${paper}"`, colour("--st-background-color"));
 }
 
+// A page's first figures take turns, so that each shows as soon as it is drawn.
+function ownTurn() {
+  const pause = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 20)));
+  return (window.lincoreTurn = window.lincoreTurn?.then(pause) ?? Promise.resolve());
+}
+
 async function draw(chart) {
   await loadPlotly(chart.request.library);
+  if (!chart.drawn) await ownTurn();
   const text = inThemeColours(chart);
   if (text === chart.drawn || !chart.isConnected) return;
   const isFirst = !chart.drawn;

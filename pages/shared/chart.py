@@ -10,7 +10,7 @@ from lincore.figures.theme import INK, PAPER
 from lincore.panels.panel import Click
 from pages.shared import server, state
 
-_SCRIPT = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
+_SCRIPT = server.LOAD_PLOTLY + Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
 _HTML = '<div class="lincore-frame"><div class="lincore-chart" role="img"></div></div>'
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import gzip
+import json
 import os
 import sys
 import threading
@@ -21,6 +22,7 @@ from starlette.routing import Route
 from streamlit import net_util
 
 ICON = str(Path(__file__).with_name("icon.svg"))  # an emoji or a Material icon would be fetched from the internet
+LOAD_PLOTLY = Path(__file__).with_name("load_plotly.js").read_text(encoding="utf-8")
 
 
 def page_file(name: str) -> Path:
@@ -52,11 +54,15 @@ def room_address() -> str | None:
 
 
 def _load() -> None:
-    from sklearn.exceptions import ConvergenceWarning
+    gc.disable()  # the libraries' objects stay for good, so the collector need not walk them, now or later
+    try:
+        from sklearn.exceptions import ConvergenceWarning
 
-    import_module("pages.shared.render")
+        import_module("pages.shared.render")
+    finally:
+        gc.freeze()
+        gc.enable()
     warnings.simplefilter("ignore", ConvergenceWarning)  # `fixed_effort` cannot hold across threads
-    gc.freeze()  # the libraries' objects stay for good, so the collector need not walk them
     if room := room_address():
         print(f"  The room can open {room}\n", flush=True)
 
@@ -66,8 +72,13 @@ _loading = threading.Thread(target=_load, daemon=True)
 
 
 def wait_for_libraries() -> None:
+    """Meanwhile the browser has time to fetch Plotly."""
+    slot = st.empty()  # always there, so that the elements after it keep their places
     if _loading.is_alive():
+        fetch = f"<script>{LOAD_PLOTLY}loadPlotly({json.dumps(plotly_path())})</script>"
+        slot.html(f"<p>Starting lincore…</p>{fetch}", unsafe_allow_javascript=True)
         _loading.join()
+        slot.empty()
 
 
 @asynccontextmanager
