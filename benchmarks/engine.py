@@ -49,10 +49,14 @@ def maps() -> Iterator[Row]:
     )
     rng, fresh = np.random.default_rng(0), lincore.Lattice(model, bounds)
     sweep = [(int(rng.integers(1, 31)) / 100, int(rng.integers(2, 201))) for _ in range(20)]
-    swept = sum(seconds(partial(fresh.map, epsilon=epsilon, nb_samples=count)) for epsilon, count in sweep)
-    yield faster(
-        "Sweep of 20 positions, Iris forest", 30, swept, sum(seconds(partial(point_by_point, *at)) for at in sweep)
-    )
+    turns = [
+        (
+            seconds(partial(fresh.map, epsilon=epsilon, nb_samples=count)),
+            seconds(partial(point_by_point, epsilon, count)),
+        )
+        for epsilon, count in sweep
+    ]
+    yield faster("Sweep of 20 positions, Iris forest", 30, *np.sum(turns, axis=0))
 
 
 def peers() -> Iterator[Row]:
@@ -96,4 +100,5 @@ def peers() -> Iterator[Row]:
         ),
     }
     for (measure, least), (ours, theirs) in races.items():
-        yield faster(measure, least, seconds(ours, 7), seconds(theirs, 7))
+        turns = [(seconds(ours), seconds(theirs)) for _ in range(21)]  # in turns, since the machine's speed drifts
+        yield faster(measure, least, *np.median(turns, axis=0))
