@@ -93,6 +93,7 @@ def calibration_curves(table: pd.DataFrame, x: str, y: str, *, diagonal: bool) -
 def trade_off(table: pd.DataFrame, x: str, y: str) -> Figure:
     traces = [
         dots([row[x]], [row[y]], str(name), SERIES[position], 15, symbol=SYMBOLS[position], opacity=0.85)
+        | {"cliponaxis": False}  # a closed gap lies on the axis
         for position, (name, row) in enumerate(table.iterrows())
     ]
     return figure(traces, axis(x, SHARE, rangemode="tozero"), axis(y, tickformat=".1%"))

@@ -60,10 +60,8 @@ def remedies(run: Experiment, settings: Settings) -> View:
         f"{percent(table['accuracy'][gaps.idxmin()])} against {percent(table['accuracy'].iloc[0])}.",
         f"Fitted for {settings.positive} against the rest, on {tried.rows_used:,} training rows, of which 30% are "
         "kept for the thresholds.",
-        tried.refusals
-        and (
-            f"Not possible: {listing(REMEDIES[name] for name in tried.refusals)}. {next(iter(tried.refusals.values()))}"
-        ),
+        tried.refusals and f"Not possible: {listing(REMEDIES[name] for name in tried.refusals)}.",
+        *dict.fromkeys(tried.refusals.values()),
     )
     parts = {
         title: judging.trade_off(table, name, "accuracy")
