@@ -1,9 +1,11 @@
-"""What the server does once: serve Plotly's script, keep to itself, and say where it is."""
+"""What the server does once: load its libraries, serve Plotly's script, keep to itself, and say where it is."""
 
+import ctypes
 import gc
 import gzip
 import json
 import os
+import platform
 import sys
 import threading
 import warnings
@@ -81,8 +83,17 @@ def wait_for_libraries() -> None:
         slot.empty()
 
 
+def _use_one_heap() -> None:
+    """Each rerun is a thread. glibc would spread those over many heaps, each keeping the gaps of evicted maps."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, arena_max = -1, -3, -8  # as in malloc.h
+        for option, value in {arena_max: 1, mmap_threshold: 4 * 2**20, trim_threshold: 16 * 2**20}.items():
+            ctypes.CDLL(None).mallopt(option, value)
+
+
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    _use_one_heap()
     # Streamlit would ask an outside service for this machine's address when a foreign page tries to connect.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     MultiPartParser.spool_max_size = 2 * 2**20 * st.get_option("server.maxUploadSize")  # or uploads go to disk
