@@ -75,6 +75,8 @@ class Draws:
         return self.nb_samples or len(self.moves)
 
     def moves_of(self, cell: int) -> Array:
+        if self.nb_samples is None:
+            return self.moves
         return self.moves[np.concatenate([self._choices(samples)[:, cell] for samples in self._rounds()])]
 
     def _rounds(self) -> list[range]:

@@ -25,20 +25,23 @@ class _Inputs:
     """Some training and test rows, scaled by those training rows."""
 
     rows: Array
-    classes: Array  # of `rows`
     test: Array
     samples: Array  # the numbers of the rows in `test`
     labels: list[str]
 
 
+def _chosen(data: Dataset) -> Array:
+    return some_rows(len(data.train), ROWS)
+
+
 def _inputs(data: Dataset) -> _Inputs:
-    chosen, samples = some_rows(len(data.train), ROWS), some_rows(len(data.test), ROWS)
+    chosen, samples = _chosen(data), some_rows(len(data.test), ROWS)
     rows, test, labels = data.train[chosen], data.test[samples], data.feature_names
     if not data.is_image:
         encoder = Encoder.fit(data.columns, rows)
         rows, test, labels = encoder.forward(rows), encoder.forward(test), encoder.labels(data.columns)
         labels = [label + ", standardised" * (position < len(encoder.numbers)) for position, label in enumerate(labels)]
-    return _Inputs(rows, data.y_train[chosen], test, samples, labels)
+    return _Inputs(rows, test, samples, labels)
 
 
 def _used(data: Dataset) -> str:
@@ -74,7 +77,7 @@ def cluster_agreement(run: Experiment, settings: Settings) -> View:
     """The Rand index counts the pairs of rows on which clusters and classes agree; mutual information measures how much
     one tells of the other. Both reward chance, more so as k grows. Adjusted, they give random clusters about 0."""
     require_classes(run.data, "Comparing clusters with the truth")
-    classes = _inputs(run.data).classes
+    classes = run.data.y_train[_chosen(run.data)]
     table = _clusters(run.data, settings.clusters, run.seed).agreement(classes).rename_axis("measure")
     plain, adjusted = table.loc["Rand index"].map(number), table.loc["adjusted Rand index"].map(number)
     caption = (
