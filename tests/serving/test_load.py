@@ -1,5 +1,8 @@
 import asyncio
 
+from lincore.cards.frame_service import request_for
+from lincore.catalogue.panels import PANELS
+from lincore.catalogue.resolve import resolve_strictly
 from lincore.hosts.server import load
 
 
@@ -67,6 +70,14 @@ def started_together(requests):
 def test_cards_with_the_same_settings_share_a_place(monkeypatch):
     monkeypatch.setattr(load, "LONG_SECONDS", 60)
     assert started_together([("final", subject) for subject in "aabbcc"]) == list("aabb")
+
+
+def test_a_map_and_its_gap_card_have_one_subject_and_another_epsilon_has_another():
+    def subject(name, **texts):
+        return load.subject_of(request_for(PANELS[name], resolve_strictly(texts), {}))
+
+    assert subject("linearity-map") == subject("linearity-gap")
+    assert subject("linearity-map") != subject("linearity-map", epsilon=0.1)
 
 
 def test_in_a_crowd_held_sliders_leave_a_place_for_one_that_is_let_go(monkeypatch):

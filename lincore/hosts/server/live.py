@@ -57,7 +57,8 @@ async def _send_frame(request: Request) -> Response:
     unwanted = threading.Event()
     watching = asyncio.create_task(_watch(request, unwanted))
     try:
-        async with load.turn(request.headers.get("X-Urgency", "final"), request.scope["query_string"]) as may_start:
+        urgency = request.headers.get("X-Urgency", "final")
+        async with load.turn(urgency, load.subject_of(request.query_params)) as may_start:
             if not may_start or unwanted.is_set():
                 return Response(status_code=204, headers=HEADERS)
             return await run_in_threadpool(_answer, request, unwanted)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Hashable, Iterator
+from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -12,6 +12,7 @@ AT_ONCE = {"final": 2, "held": 2, "ahead": 1}  # a request starts when less work
 IN_A_CROWD = {"final": 2, "held": 1, "ahead": 0}  # so a slider that is let go finds a free place
 LONG_SECONDS = 0.5  # work that takes longer no longer counts, or one slow model would freeze every visitor's cards
 CALM_SECONDS = 5  # after a held slider was declined, the room counts as crowded for so long
+COLOURS = ("colour_max", "log_colour")  # only a map's own card sends these, and they change no result
 
 
 @dataclass(eq=False)
@@ -36,6 +37,11 @@ def working() -> Iterator[None]:
         yield
     finally:
         del _under_way[job]
+
+
+def subject_of(settings: Mapping[str, str]) -> Hashable:
+    """What a request has to compute. It is the same for a map and for the cards that are drawn from it."""
+    return frozenset((name, text) for name, text in settings.items() if name not in COLOURS)
 
 
 def is_crowded() -> bool:
