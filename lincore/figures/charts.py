@@ -90,6 +90,11 @@ def star(x: float, y: float, name: str) -> Trace:
     return dots([x], [y], name, "#ffffff", 18, SILENT, symbol="star", line=edge)
 
 
+def ring(x: Any, y: Any, name: str, size: float, width: float = 2.5, colour: str = INK) -> Trace:
+    """Open circles, to single out marks that are drawn already."""
+    return dots(x, y, name, colour, size, SILENT, symbol="circle-open", line={"width": width})
+
+
 def rule(**at: float) -> dict[str, Any]:
     """A dotted line across the plot, at `x=` or at `y=`."""
     ((fixed, value),) = at.items()
@@ -146,6 +151,7 @@ def bars(
     *,
     errors: pd.Series | None = None,
     colour: Any = None,
+    palette: Sequence[str] = SERIES,  # for the columns, in turn
     signed: bool = False,
     shares: bool = False,
 ) -> Figure:
@@ -154,7 +160,7 @@ def bars(
     spread = None if errors is None else errors.fillna(0).to_numpy()
     traces = []
     for position, (name, column) in enumerate(table.items()):
-        paint = colour or SERIES[position % len(SERIES)]
+        paint = colour or palette[position % len(palette)]
         if signed:
             paint = np.where(column >= 0, theme.RAISES, theme.LOWERS)
         traces.append(_bar_trace(column, str(name), paint, spread, shares))
@@ -162,6 +168,13 @@ def bars(
     down = labelled(rows, list(table.index), range=[len(table) - 0.5, -0.5])
     row_height = 8 + 15 * table.shape[1]
     return figure(traces, across, down, max(HEIGHT, 90 + len(table) * row_height), bargap=0.3)
+
+
+def without_numbers(chart: Figure) -> Figure:
+    """For a chart of so many bars that their numbers would hide them."""
+    for trace in chart["data"]:
+        trace["text"] = None
+    return chart
 
 
 def _bar_trace(column: pd.Series, name: str, paint: Any, spread: Array | None, shares: bool) -> Trace:
@@ -265,12 +278,13 @@ def side_by_side(
     gap: float = 0.11,
     row_height: int = 0,
     narrowest: int = 0,
+    domains: list[list[float]] | None = None,  # where each column starts and ends, if they are not equally wide
 ) -> Figure:
     """Several figures as one, each under its title. They share one legend and one colour bar."""
     columns = min(columns or len(parts), len(parts))
     rows = math.ceil(len(parts) / columns)
     height = rows * (row_height or max(part["layout"]["height"] for part in parts.values()))
-    lefts_and_rights = _cut(columns, 0.03 if share_y else gap)
+    lefts_and_rights = domains or _cut(columns, 0.03 if share_y else gap)
     tops_and_bottoms = _cut(rows, (75 if share_y else 105) / height)
 
     traces: list[Trace] = []
@@ -306,6 +320,13 @@ def side_by_side(
     whole["layout"]["legend"] |= {"y": 0, "yanchor": "bottom"}  # clear of the titles
     whole["layout"]["meta"] = {"min_width": narrowest or min(200 * columns, 640)}  # below this, it scrolls sideways
     return whole
+
+
+def with_compact(chart: Figure, compact: Figure, min_width: float | None = None) -> Figure:
+    """A card narrower than `min_width` draws `compact` instead. A figure from `side_by_side` has a width already."""
+    width = chart["layout"]["meta"]["min_width"] if min_width is None else min_width
+    chart["layout"]["meta"] = {"min_width": width, "compact": compact}
+    return chart
 
 
 def _cut(count: int, gap: float) -> list[list[float]]:

@@ -13,7 +13,7 @@ from PIL import Image
 
 from lincore.base import Array
 from lincore.figures import theme
-from lincore.figures.charts import HIDDEN, SILENT, colour_bar, dots, figure, heat, labelled, line, note
+from lincore.figures.charts import HIDDEN, SILENT, colour_bar, dots, figure, heat, labelled, line, note, with_compact
 from lincore.figures.theme import Figure, Trace
 
 THUMBNAIL = 112  # pixels a side, at least
@@ -154,8 +154,7 @@ def picture_grid(
     chart = _grid(pictures, labels, beside, row_height)
     fewer = labels.iloc[:, essential].rename(columns=lambda name: name.replace(" × ", "\n× "))
     compact = _grid([[row[column] for column in essential] for row in pictures], fewer, False, row_height)
-    chart["layout"]["meta"] = {"min_width": NARROWEST, "compact": compact}
-    return chart
+    return with_compact(chart, compact, NARROWEST)
 
 
 def _grid(pictures: Sequence[Sequence[Array]], labels: pd.DataFrame, beside: bool, row_height: int) -> Figure:

@@ -36,8 +36,7 @@ def coloured_words(words: Sequence[str], values: Array, title: str, *, limit: fl
         layout["coloraxis"] = {"colorscale": theme.SIGNED_WORDS, "cmin": -limit, "cmax": limit, "showscale": False}
         layout["annotations"] = _key(title)
         layout["margin"] = {"l": 2, "r": 2, "t": 2, "b": 26}
-    chart["layout"]["meta"] = {"min_width": NARROW, "compact": compact}
-    return chart
+    return charts.with_compact(chart, compact, NARROW)
 
 
 def _key(title: str) -> list[dict[str, Any]]:
@@ -78,9 +77,7 @@ def listed(
         down = charts.HIDDEN | {"range": [len(texts) - 0.5, -0.5], "fixedrange": True}
         return charts.figure([rows], across, down, 20 + 66 * len(texts), annotations=notes)
 
-    chart = at_width(letters)
-    chart["layout"]["meta"] = {"min_width": 6 * letters, "compact": at_width(50)}
-    return chart
+    return charts.with_compact(at_width(letters), at_width(50), 6 * letters)
 
 
 def _narrow(words: list[str], values: Array) -> Figure:

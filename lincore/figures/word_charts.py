@@ -43,8 +43,7 @@ def beside_its_words(chart: Figure, titles: tuple[str, str], split: SplitText, v
     spare = max(0, chart["layout"]["height"] / 40 - (rows[0] - rows[1])) / 2  # so that the boxes do not swell
     words["layout"]["yaxis"]["range"] = [rows[0] + spare, rows[1] - spare]
     both = charts.side_by_side(dict(zip(titles, (chart, words), strict=True)), gap=0.05)
-    both["layout"]["meta"] = {"min_width": 860, "compact": chart["layout"].get("meta", {}).get("compact", chart)}
-    return both
+    return charts.with_compact(both, chart["layout"].get("meta", {}).get("compact", chart), 860)
 
 
 def sentence_bars(
@@ -53,8 +52,7 @@ def sentence_bars(
     """One bar a sentence, which stands above it. Without a `colour`, the sign gives one."""
     paint = np.where(values >= 0, theme.RAISES, theme.LOWERS) if colour is None else colour
     wide, narrow = (_sentence_bars(sentences, values, title, paint, span, letters) for letters in LETTERS.values())
-    wide["layout"]["meta"] = {"min_width": WIDE, "compact": narrow}
-    return wide
+    return charts.with_compact(wide, narrow, WIDE)
 
 
 def _sentence_bars(

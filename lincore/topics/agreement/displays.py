@@ -38,12 +38,8 @@ def show_methods(display: Display, table: pd.DataFrame, options: LimeOptions) ->
     is_sure &= [differs(*pair) for pair in zip(shapley.values, shapley.errors, strict=True)]
     opposed = int((is_sure & (slopes["LIME"] * table["Shapley"] < 0)).sum())
     if fit.is_slope.any():
-        right = charts.bars(slopes.iloc[order], "change for +1 SD")
-        for trace, colour in zip(right["data"], theme.SERIES[1:], strict=False):  # as on the left
-            trace["marker"] = {"color": colour}
+        right = charts.bars(slopes.iloc[order], "change for +1 SD", palette=theme.SERIES[1:])  # as on the left
         figure = charts.side_by_side({"Contributions": figure, "Slopes": right}, share_y=True)
-    for trace in figure["data"]:
-        trace["text"] = None  # two dozen numbers would hide the bars
     if opposed:
         finding = (
             f"A slope answers another question: LIME's has the opposite sign to the Shapley value for {opposed} "
@@ -53,7 +49,7 @@ def show_methods(display: Display, table: pd.DataFrame, options: LimeOptions) ->
         options.discretize and "LIME's contributions come from quartile bins, and its slopes from a fit without.",
         shown_note(len(table), MOST_COMPARED),
     )
-    return Shown(figure, finding, details, slopes.add_suffix(" slope"), {"opposed": opposed})
+    return Shown(charts.without_numbers(figure), finding, details, slopes.add_suffix(" slope"), {"opposed": opposed})
 
 
 @show_methods.register
@@ -73,10 +69,8 @@ def _on_image(display: ImageDisplay, table: pd.DataFrame, options: LimeOptions) 
 @show_methods.register
 def _on_text(display: TextDisplay, table: pd.DataFrame, options: LimeOptions) -> Shown:
     figure = charts.bars(table.iloc[largest(table["Shapley"], MOST_COMPARED)], f"added to {display.sample.output_name}")
-    for trace in figure["data"]:
-        trace["text"] = None
     details = sentences(
         "Deleting a word alone leaves all the others in place, so it finds little where the model is sure.",
         shown_note(len(table), MOST_COMPARED),
     )
-    return Shown(figure, details=details)
+    return Shown(charts.without_numbers(figure), details=details)

@@ -44,9 +44,7 @@ def changed_row(moved: pd.DataFrame, outputs: pd.DataFrame, noun: str = "probabi
 
     likeliest = outputs.max(axis=1).nlargest(MOST_CLASSES).index
     shown = outputs[outputs.index.isin(likeliest)].rename(short_label)
-    prediction = charts.bars(shown, noun, shares=noun == "probability")
-    for bar, colour in zip(prediction["data"], (MUTED, SERIES[0]), strict=True):
-        bar["marker"] = {"color": colour}
+    prediction = charts.bars(shown, noun, palette=(MUTED, SERIES[0]), shares=noun == "probability")
     if noun == "probability":
         prediction["layout"]["xaxis"] |= {"tickvals": [0, 0.5, 1], "range": [0, 1.6], "tickangle": 0}
     else:

@@ -41,9 +41,7 @@ def silhouette_by_k(means: pd.Series, leading: Sequence[int], current: int) -> F
     across = axis("k (clusters)", tickvals=[2, 5, 10, 15, 20], range=[1, 21])
     chart = charts.lines(means.to_frame(), across, axis("mean silhouette", rangemode="tozero"), mark=current)
     heights = means[leading]
-    chart["data"].append(
-        dots(leading, heights, "highest or tied", INK, 16, SILENT, symbol="circle-open", line={"width": 1.5})
-    )
+    chart["data"].append(charts.ring(leading, heights, "highest or tied", 16, 1.5))
     chart["layout"]["showlegend"] = True
     chart["data"][0]["showlegend"] = False
     side = "left" if leading[0] < 14 else "right"

@@ -43,9 +43,8 @@ def concept_dots(table: pd.DataFrame, output: str, with_slopes: bool) -> Figure:
         return scores
     reach = table["slope by chance"]
     slopes = _dots_on_bands(table, "slope", -reach, reach, charts.axis("mean slope", nticks=5))
-    chart = charts.side_by_side({"The score": scores, "The test": slopes}, share_y=True, narrowest=320)
-    chart["layout"]["xaxis"]["domain"], chart["layout"]["xaxis2"]["domain"] = [0, 0.47], [0.55, 1]
-    return chart
+    parts = {"The score": scores, "The test": slopes}
+    return charts.side_by_side(parts, share_y=True, narrowest=320, domains=[[0, 0.47], [0.55, 1]])
 
 
 def one_score(result: ConceptScore) -> Figure:
@@ -127,12 +126,10 @@ def units_beside(examples: Figure, units: pd.DataFrame, unit: int, rank: int, lo
     traces = [dots | {"customdata": units.index}, star]
     across = charts.axis("top examples of one class", charts.SHARE, range=[0, 1.06])
     scatter = charts.figure(traces, across, f"points of {lost} lost without it")
-    chart = charts.side_by_side({"What excites it most": examples, "Each unit's purity and cost": scatter})
-    chart["layout"]["xaxis"]["domain"] = [0, 0.58]
-    chart["layout"]["xaxis2"]["domain"] = [0.68, 1]
+    parts = {"What excites it most": examples, "Each unit's purity and cost": scatter}
+    chart = charts.side_by_side(parts, domains=[[0, 0.58], [0.68, 1]])
     chart["layout"]["legend"] |= {"x": 1, "xanchor": "right"}
-    chart["layout"]["meta"] = {"min_width": images.NARROWEST, "compact": examples}
-    return chart
+    return charts.with_compact(chart, examples, images.NARROWEST)
 
 
 def feature_arrows(model: ToyModel) -> Figure:
@@ -152,5 +149,4 @@ def feature_arrows(model: ToyModel) -> Figure:
     )
     matrix = charts.own_colours(charts.matrix(overlaps.round(1), "", theme.SIGNED, span=(-1.4, 1.4)))
     chart = charts.side_by_side({"Each feature's direction": plane, "Interference, WᵀW": matrix}, narrowest=560)
-    chart["layout"]["meta"]["compact"] = plane
-    return chart
+    return charts.with_compact(chart, plane)

@@ -114,6 +114,4 @@ def _cells(texts: pd.DataFrame) -> Figure:
 
 def rows(texts: pd.DataFrame) -> Figure:
     """A table of texts. A narrow card shows its first columns."""
-    whole = _cells(texts)
-    whole["layout"]["meta"] = {"min_width": 118 * texts.shape[1], "compact": _cells(texts.iloc[:, :3])}
-    return whole
+    return charts.with_compact(_cells(texts), _cells(texts.iloc[:, :3]), 118 * texts.shape[1])

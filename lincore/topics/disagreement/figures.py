@@ -53,9 +53,9 @@ def slices(table: pd.DataFrame) -> Figure:
 
 def reasons(values: pd.DataFrame, output: str) -> Figure:
     """Each feature has one bar for each model."""
-    chart = charts.bars(values.rename(lambda name: charts.shortened(name, 26)), f"adds to {output}")
-    for trace, colour in zip(chart["data"], (SERIES[0], SERIES[2]), strict=True):
-        trace["marker"] = {"color": colour}
+    labelled = values.rename(lambda name: charts.shortened(name, 26))
+    chart = charts.bars(labelled, f"adds to {output}", palette=(SERIES[0], SERIES[2]))
+    for trace in chart["data"]:
         trace["textposition"] = "none"
     reach = 1.1 * values.abs().to_numpy().max() or 1
     chart["layout"]["xaxis"] |= {"range": [-reach, reach], "nticks": 5, "tickangle": 0}
@@ -64,7 +64,4 @@ def reasons(values: pd.DataFrame, output: str) -> Figure:
 
 def together(parts: Mapping[str, Figure]) -> Figure:
     """The parts in a row. A narrow card puts them under each other."""
-    whole = charts.side_by_side(parts, row_height=HEIGHT, narrowest=750)
-    for position, domain in enumerate(WIDTHS[len(parts)]):
-        whole["layout"][f"xaxis{position + 1 if position else ''}"]["domain"] = domain
-    return whole
+    return charts.side_by_side(parts, row_height=HEIGHT, narrowest=750, domains=WIDTHS[len(parts)])

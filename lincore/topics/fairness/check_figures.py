@@ -46,10 +46,8 @@ def matrices(rates: GroupRates, positive: str, outlined: tuple[Hashable, int]) -
             title += " "
         parts[title] = _matrix(counts, positive, outlined_row if group == outlined_group else None)
     whole = side_by_side(parts, 3, share_y=True, row_height=300 if len(parts) <= 3 else 190, narrowest=480)
-    whole["layout"]["meta"]["compact"] = side_by_side(
-        parts, 2, share_y=True, row_height=260 if len(parts) <= 2 else 190
-    )
-    return whole
+    compact = side_by_side(parts, 2, share_y=True, row_height=260 if len(parts) <= 2 else 190)
+    return charts.with_compact(whole, compact)
 
 
 def roc_curves(curves: Mapping[str, Array], decisions: Mapping[str, tuple[float, float]]) -> Figure:
@@ -159,8 +157,7 @@ def remedy_costs(
     columns["accuracy"] = _remedy_column(accuracy, across, figures.rows_axis("", labels, -0.7), (), percent)
     whole = side_by_side(columns, share_y=True, narrowest=490)
     small = gap_columns([figures.wrapped(label, 19, lines=5) for label in labels])
-    whole["layout"]["meta"]["compact"] = side_by_side(small, share_y=True)
-    return whole
+    return charts.with_compact(whole, side_by_side(small, share_y=True))
 
 
 def _spread(values: pd.Series, groups: pd.Categorical, rows: str) -> Figure:
@@ -194,5 +191,4 @@ def spreads(table: pd.DataFrame, groups: pd.Categorical, rows: str, gap: Gap | N
     if gap:
         figures.mark_gap(parts[first_name], gap, "gap in medians", row=-0.8)
     whole = side_by_side(parts, share_y=True, narrowest=280 * len(parts))
-    whole["layout"]["meta"]["compact"] = side_by_side({first_name: parts[first_name]})
-    return whole
+    return charts.with_compact(whole, side_by_side({first_name: parts[first_name]}))

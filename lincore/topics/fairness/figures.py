@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lincore.figures.charts import axis, dots, figure, hover, labelled, note, rectangle, side_by_side
+from lincore.figures.charts import axis, dots, figure, hover, labelled, note, rectangle, side_by_side, with_compact
 from lincore.figures.theme import MUTED, SERIES, Figure, Trace
 from lincore.methods.fairness.gaps import Gap
 from lincore.methods.fairness.rates import ERROR_RATES, GroupRates
@@ -155,8 +155,7 @@ def rates_by_group(
     parts = _rate_parts(rates, compact, rows_axis(rows, _short_names(rates)), named, with_values=count <= LABELLED_ROWS)
     if len(parts) == 1:  # its title has the whole width
         parts = {title.replace("\n", " "): part for title, part in parts.items()}
-    whole["layout"]["meta"]["compact"] = side_by_side(parts, 2, share_y=True, row_height=max(200, 110 + 22 * count))
-    return whole
+    return with_compact(whole, side_by_side(parts, 2, share_y=True, row_height=max(200, 110 + 22 * count)))
 
 
 def _change_label(row: int, old: float, new: float, rate: str) -> dict[str, Any]:
@@ -211,8 +210,7 @@ def rate_changes(
 
     whole = _change_columns(pair, names, down(_described(before)), named)
     small = _change_columns(pair, compact, down([wrapped(group, 20, lines=1) for group in before.counts.index]), named)
-    whole["layout"]["meta"]["compact"] = small
-    return whole
+    return with_compact(whole, small)
 
 
 def means_by_group(columns: Mapping[str, tuple[pd.Series, pd.Series]], unit: str, rows: str, gap: Gap | None) -> Figure:
@@ -237,5 +235,4 @@ def means_by_group(columns: Mapping[str, tuple[pd.Series, pd.Series]], unit: str
         mark_gap(next(iter(parts.values())), gap, f"gap {number(gap.size)}")
     whole = side_by_side(parts, share_y=True, narrowest=340)
     title, first = next(iter(parts.items()))
-    whole["layout"]["meta"]["compact"] = side_by_side({title.replace("\n", " "): first})
-    return whole
+    return with_compact(whole, side_by_side({title.replace("\n", " "): first}))

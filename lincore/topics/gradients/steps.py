@@ -68,9 +68,7 @@ def comparison_figure(modality: Modality, display: Display, table: pd.DataFrame,
     """Draw the methods side by side. `table` has a column for each, in the same unit."""
     shown = table.set_axis(display.players()).iloc[largest(table.abs().max(axis=1), MOST_FEATURES)]
     chart = charts.bars(shown.rename(columns=lambda name: f"{name}: sum {number(table[name].sum())}"), title)
-    for trace in chart["data"]:
-        trace["text"] = None  # eighteen numbers would hide the bars
-    return chart
+    return charts.without_numbers(chart)
 
 
 @comparison_figure.register

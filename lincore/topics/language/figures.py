@@ -92,10 +92,8 @@ def attention(tokens: Sequence[str], pattern: Array, name: str, next_token: pd.D
 
     parts = {f"Head {name}": charts.own_colours(grid), "Next token": bars}
     height = _height(len(tokens), row=13, least=285)
-    whole = charts.side_by_side(parts, row_height=height, narrowest=max(300, 22 * len(tokens)))
-    whole["layout"]["xaxis"]["domain"] = [0, 0.66]
-    whole["layout"]["xaxis2"]["domain"] = [0.71 + 0.012 * min(8, max(map(len, labels))), 0.98]
-    return whole
+    domains = [[0, 0.66], [0.71 + 0.012 * min(8, max(map(len, labels))), 0.98]]
+    return charts.side_by_side(parts, row_height=height, narrowest=max(300, 22 * len(tokens)), domains=domains)
 
 
 def head_scores(scores: HeadScores, chosen: Head, off: Collection[Head]) -> Figure:

@@ -45,8 +45,7 @@ def weights_and_actual(weights: pd.Series, actual: pd.Series, output: str, notes
     compact = _weights(few, actual.iloc[:SMALL_ROWS], list(map(with_sign, few)), title)
     labels = chart["layout"]["yaxis"]["ticktext"]
     letters = max(len(label + text) for label, text in zip(labels, numbers, strict=True))  # they share a line
-    chart["layout"]["meta"] = {"min_width": max(340, 50 + LETTER * letters), "compact": compact}
-    return chart
+    return charts.with_compact(chart, compact, max(340, 50 + LETTER * letters))
 
 
 def _weights(weights: pd.Series, actual: pd.Series, numbers: list[str], title: str) -> Figure:

@@ -28,8 +28,7 @@ def confusion(table: pd.DataFrame, row: int | None, column: int | None, *, share
 
     if row is not None or column is not None:
         chart["layout"]["shapes"] = [outline(span(column), span(row))]
-    chart["layout"]["meta"] = {"min_width": 420, "compact": _small_matrix(chart, table)}
-    return chart
+    return charts.with_compact(chart, _small_matrix(chart, table), 420)
 
 
 def _small_matrix(chart: Figure, table: pd.DataFrame) -> Figure:
@@ -115,8 +114,7 @@ def predicted_against_true(truth: Array, predicted: Array, target: str, error: f
     fit = charts.figure(with_band(truth, predicted, 1), f"true {target}", f"predicted {target}")
     residuals = charts.figure(with_band(predicted, truth - predicted, 0), f"predicted {target}", "true − predicted")
     whole = charts.side_by_side({"Fit": fit, "Residuals": residuals}, gap=0.2, narrowest=400)
-    whole["layout"]["meta"]["compact"] = fit
-    return whole
+    return charts.with_compact(whole, fit)
 
 
 def measures(table: pd.DataFrame) -> Figure:

@@ -146,8 +146,7 @@ def coalitions(others: pd.DataFrame, numbers: pd.DataFrame, total: str) -> Figur
     compact = _table(others, numbers.iloc[:, :-1], total.replace("sum", "Σ weight × gain"), 12)
     compact["layout"]["xaxis"]["tickangle"] = -90
     compact["layout"]["height"] += 60
-    chart["layout"]["meta"] = {"min_width": 75 * (others.shape[1] + numbers.shape[1]), "compact": compact}
-    return chart
+    return charts.with_compact(chart, compact, 75 * (others.shape[1] + numbers.shape[1]))
 
 
 def _table(others: pd.DataFrame, numbers: pd.DataFrame, total: str, type_size: int) -> Figure:

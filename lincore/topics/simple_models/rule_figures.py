@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lincore.figures import charts, maps
-from lincore.figures.theme import FAINT, INK, SERIES, Figure, class_colour
+from lincore.figures.theme import FAINT, SERIES, Figure, class_colour
 from lincore.topics.simple_models.tree_figures import LIT
 from lincore.words import percent
 
@@ -51,9 +51,7 @@ def rule_list(table: pd.DataFrame, classes: tuple[str, ...]) -> Figure:
         chart["data"] += maps.class_keys(sorted(set(indices)), classes)
         return chart
 
-    chart = drawn(100, ", then ")
-    chart["layout"]["meta"] = {"min_width": 760, "compact": drawn(LETTERS, "\nthen ")}
-    return chart
+    return charts.with_compact(drawn(100, ", then "), drawn(LETTERS, "\nthen "), 760)
 
 
 def points_score(table: pd.DataFrame, risks: pd.Series, total: int, output: str) -> Figure:
@@ -61,10 +59,9 @@ def points_score(table: pd.DataFrame, risks: pd.Series, total: int, output: str)
     texts = [f"+{item.points}  {item.condition}" for item in table.itertuples()]
     colours = np.where(table["holds"], LIT, FAINT).tolist()
     curve = charts.line(risks.index, risks, "", SERIES[0], mode="lines+markers")
-    ring = {"symbol": "circle-open", "line": {"width": 2.5}}
     traces = [
         curve | charts.hover([f"{points} points: {percent(risk)}" for points, risk in risks.items()]),
-        charts.dots([total], [risks[total]], "", INK, 20, charts.SILENT, **ring),
+        charts.ring([total], [risks[total]], "", 20),
     ]
     across = charts.axis("total points", dtick=1 + len(risks) // 10)
     lookup = charts.figure(traces, across, charts.axis(output, charts.SHARE, range=[-0.05, 1.05]), 340)
@@ -73,5 +70,4 @@ def points_score(table: pd.DataFrame, risks: pd.Series, total: int, output: str)
         for size in (14, 12)
     )
     whole = charts.side_by_side(wide, narrowest=760)
-    whole["layout"]["meta"]["compact"] = charts.side_by_side(narrow, columns=1)
-    return whole
+    return charts.with_compact(whole, charts.side_by_side(narrow, columns=1))

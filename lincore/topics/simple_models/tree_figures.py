@@ -120,7 +120,8 @@ def diagram(nodes: Sequence[Node], classes: Sequence[str], path: Sequence[int] =
         hover = textwrap.fill(f"{node.question or ''} {node.rows:,} rows: {answer(node, classes)}".strip(), 60)
         notes += _boxes(x, y, _box_text(node, classes), hover, _tint(node, classes, values), index in path)
 
-    depth = max(nodes[index].depth for index in places) * LEVEL
+    levels = max(nodes[index].depth for index in places)
+    depth = levels * LEVEL
     traces = []
     if len(path) > TOP + 1:
         x = float(np.clip(places[path[TOP]], 0.25, 0.75))
@@ -135,14 +136,10 @@ def diagram(nodes: Sequence[Node], classes: Sequence[str], path: Sequence[int] =
         traces.append(charts.line_through(np.array(edges[True]), "selected sample", LIT, width=4, **charts.SILENT))
     chart = _on_blank_axes(traces, notes, depth, classes)
 
-    if len(path) > 1:  # a narrow card has room for the path alone
-        spine, lines = _path_lines(nodes, path, classes, 0.5, 0, values)
-        levels = max(nodes[index].depth for index in places)
-        chart["layout"]["meta"] = {
-            "min_width": 220 * levels,
-            "compact": _on_blank_axes([spine], lines, lines[-1]["y"], classes),
-        }
-    return chart
+    if len(path) < 2:
+        return chart
+    spine, lines = _path_lines(nodes, path, classes, 0.5, 0, values)  # a narrow card has room for the path alone
+    return charts.with_compact(chart, _on_blank_axes([spine], lines, lines[-1]["y"], classes), 220 * levels)
 
 
 def surrogate(result: SurrogateTree) -> Figure:

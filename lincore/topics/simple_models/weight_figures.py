@@ -1,18 +1,19 @@
 """Figures of a linear model's weights and of feature selection."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from lincore.figures import charts
 from lincore.figures.bar_labels import short_label, write_beside
-from lincore.figures.theme import FAINT, INK, SERIES, Figure, Trace
+from lincore.figures.theme import FAINT, SERIES, Figure
 from lincore.methods.ranking import STANDARD_ERRORS
 from lincore.topics.simple_models.weighted_sum import REPEATS
 from lincore.words import apart, measured, number, percent
 
 PERCENT = {"tickformat": ".2~%"}
+ENOUGH = "as good as the best"
 
 
 def weights(table: pd.DataFrame, unit: str, ratio: str, heading: str, classes: str = "") -> Figure:
@@ -102,7 +103,7 @@ def selection(searches: Mapping[str, pd.DataFrame], enough: Mapping[str, int], t
         traces.append(charts.line(steps["validation score"], range(len(steps)), direction, colour, dash) | look)
 
     places = [count - 1 for count in enough.values()]
-    traces.append(_rings(ringed, places))
+    traces.append(charts.ring(ringed, places, ENOUGH, 18, 2))
 
     left, right = sides
     return charts.figure(
@@ -121,9 +122,5 @@ def _compact_selection(
     scores = {name: steps.set_index("features kept")["validation score"] for name, steps in searches.items()}
     up = charts.axis(title, PERCENT if shares else {})
     chart = charts.lines(pd.DataFrame(scores).sort_index(), charts.axis("features kept", dtick=1), up)
-    chart["data"].append(_rings(list(enough.values()), ringed))
+    chart["data"].append(charts.ring(list(enough.values()), ringed, ENOUGH, 18, 2))
     return chart
-
-
-def _rings(x: Sequence[float], y: Sequence[float]) -> Trace:
-    return charts.dots(x, y, "as good as the best", INK, 18, charts.SILENT, symbol="circle-open", line={"width": 2})

@@ -12,7 +12,7 @@ from lincore.data.dataset import Dataset, some_rows
 from lincore.data.modality import Images, Modality, Table
 from lincore.figures import charts, images
 from lincore.figures.samples import CHOSEN, outline
-from lincore.figures.theme import INK, LOWERS, MUTED, PAPER, RAISES, Figure, Trace, class_colour
+from lincore.figures.theme import LOWERS, MUTED, PAPER, RAISES, Figure, Trace, class_colour
 from lincore.words import number
 
 MOST_POINTS = 400
@@ -60,9 +60,7 @@ def marked_rows(modality: Modality, data: Dataset, marked: Marked) -> Figure:
             annotations=[charts.note(0, place, text, **look) for place, text in enumerate(texts)],
         )
 
-    chart = drawn(85)
-    chart["layout"]["meta"] = {"min_width": 85 * LETTER, "compact": drawn(40)}
-    return chart
+    return charts.with_compact(drawn(85), drawn(40), 85 * LETTER)
 
 
 def _described(data: Dataset, row: int) -> str:
@@ -133,9 +131,9 @@ def _on_plane(modality: Table, data: Dataset, marked: Marked) -> Figure:
     else:
         traces = [points(shown, "training rows", MUTED, 7, opacity=0.6)]
     ringed = marked.notes.index if marked.selected is None else pd.Index([marked.selected])
-    ring = {"symbol": "circle-open", "line": {"width": 2.5}}
+    x, y = places(data.train[ringed]).T
     size = 17 if marked.selected is None else 28
-    traces.append(charts.dots_at(places(data.train[ringed]), marked.name, INK, size, charts.SILENT, **ring))
+    traces.append(charts.ring(x, y, marked.name, size))
     if marked.sample is not None:
         x, y = places(marked.sample[None])[0]
         traces.append(charts.star(x, y, "sample"))

@@ -21,9 +21,8 @@ def beside(parts: dict[str, Figure], split: float = 0.56) -> Figure:
     """The rows on the left, and a smaller chart on the right. A narrow card has them under each other."""
     (title, rows), (other_title, other) = parts.items()
     narrow = rows["layout"].get("meta", {})
-    whole = charts.side_by_side(parts, narrowest=max(560, round(narrow.get("min_width", 0) / split)))
-    whole["layout"]["xaxis"]["domain"] = [0, split]
-    whole["layout"]["xaxis2"]["domain"] = [split + 0.14, 1]
+    narrowest = max(560, round(narrow.get("min_width", 0) / split))
+    whole = charts.side_by_side(parts, narrowest=narrowest, domains=[[0, split], [split + 0.14, 1]])
 
     rows = narrow.get("compact", rows)
     stacked = charts.side_by_side({title: rows, other_title: other}, columns=1)
@@ -31,8 +30,7 @@ def beside(parts: dict[str, Figure], split: float = 0.56) -> Figure:
     stacked["layout"]["height"] = height
     stacked["layout"]["yaxis"]["domain"] = [(LOWER_HEIGHT + GAP) / height, 1]
     stacked["layout"]["yaxis2"]["domain"] = [0, LOWER_HEIGHT / height]
-    whole["layout"]["meta"]["compact"] = stacked
-    return whole
+    return charts.with_compact(whole, stacked)
 
 
 def one_refit(foretold: float, refitted: float, title: str) -> Figure:
@@ -54,13 +52,10 @@ def bend(table: pd.DataFrame, chosen: float, title: str) -> Figure:
     notes = ["no row", *(f"{count:,} rows: {number(real)}" for count, _, real in table.itertuples(index=False))]
     curve = charts.line(foretold, refitted, "refitted", SERIES[0], mode="lines+markers", marker={"size": 8})
     now = table.loc[chosen]
-    ring = {"symbol": "circle-open", "line": {"width": 2.5}}
     traces = [
         charts.line(ends, ends, "as foretold", MUTED, "dash", **charts.SILENT),
         curve | charts.hover(notes),
-        charts.dots(
-            [now["foretold"]], [now["refitted"]], f"{percent(chosen)} left out", size=20, more=charts.SILENT, **ring
-        ),
+        charts.ring([now["foretold"]], [now["refitted"]], f"{percent(chosen)} left out", 20),
     ]
     return charts.figure(traces, charts.axis(f"foretold {title}", autorange="reversed"), f"real {title}")
 

@@ -143,13 +143,10 @@ def search(
     # A click on a random try would choose the nearest cell and not that try, so these take no clicks.
     edge = {"color": "#ffffff", "width": 1}
     marks = [dots(*place(random), "random search", SERIES[1], 8, SILENT, symbol="diamond", line=edge)]
-    ring: dict[str, Any] = {"more": SILENT, "symbol": "circle-open"}
-    marks.append(dots(*place(grid.loc[leading[:1]]), "highest", BEST_COLOUR, 24, line={"width": 4}, **ring))
+    marks.append(charts.ring(*place(grid.loc[leading[:1]]), "highest", 24, 4, BEST_COLOUR))
     if len(leading) > 1:
         size = 16 if len(grid) < 50 else 6
-        marks.append(
-            dots(*place(grid.loc[leading[1:]]), "ties with it", BEST_COLOUR, size, line={"width": 1.2}, **ring)
-        )
+        marks.append(charts.ring(*place(grid.loc[leading[1:]]), "ties with it", size, 1.2, BEST_COLOUR))
     across = _log_axis(labels[first], grid[first])
     ticks = {"tickformat": ".1~%"} if shares else {}
 

@@ -62,9 +62,7 @@ def both_ways(values: pd.Series, errors: pd.Series, counts: pd.Series, title: st
         side["layout"]["xaxis"]["range"] = ends
         side["layout"]["yaxis"]["range"] = [max(len(raising), len(lowering)) - 0.5, -0.5]
     sides["Raise it"]["layout"]["yaxis"]["side"] = "right"
-    chart = charts.side_by_side(sides, gap=0.03)
-    chart["layout"]["meta"] = {"min_width": 600, "compact": compact}
-    return chart
+    return charts.with_compact(charts.side_by_side(sides, gap=0.03), compact, 600)
 
 
 def swaps(outputs: pd.DataFrame, flips: Array, title: str, is_probability: bool, threshold: float | None) -> Figure:
@@ -90,5 +88,4 @@ def swaps(outputs: pd.DataFrame, flips: Array, title: str, is_probability: bool,
 
     chart = drawn([" ".join(sentence.split()) for sentence in outputs.index])
     endings = [charts.shortened("… " + " ".join(sentence.split()[-3:]), 22) for sentence in outputs.index]
-    chart["layout"]["meta"] = {"min_width": 560, "compact": drawn(endings)}
-    return chart
+    return charts.with_compact(chart, drawn(endings), 560)
