@@ -113,6 +113,10 @@ def rectangle(across: Sequence[float], up: Sequence[float], **style: Any) -> dic
     return {"type": "rect", "xref": "x", "yref": "y"} | corners | style
 
 
+def outline(across: Sequence[float], down: Sequence[float]) -> dict[str, Any]:
+    return rectangle(across, down, line={"color": theme.CHOSEN, "width": 4})
+
+
 def hover(texts: Any) -> Trace:
     """The properties that make a trace show only these texts under the pointer."""
     return {"hovertext": texts, "hovertemplate": "%{hovertext}<extra></extra>"}

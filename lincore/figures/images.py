@@ -13,7 +13,19 @@ from PIL import Image
 
 from lincore.base import Array
 from lincore.figures import theme
-from lincore.figures.charts import HIDDEN, SILENT, colour_bar, dots, figure, heat, labelled, line, note, with_compact
+from lincore.figures.charts import (
+    HIDDEN,
+    SILENT,
+    colour_bar,
+    dots,
+    figure,
+    heat,
+    labelled,
+    line,
+    note,
+    outline,
+    with_compact,
+)
 from lincore.figures.theme import Figure, Trace
 
 THUMBNAIL = 112  # pixels a side, at least
@@ -138,6 +150,13 @@ def gallery(images: Sequence[Array] | Array, labels: Sequence[str], columns: int
         ],
         meta={"min_width": 85 * columns},
     )
+
+
+def outline_image(chart: Figure, position: int) -> None:
+    """Mark one image of a `gallery` as chosen."""
+    x = chart["data"][0]["x"][position]
+    y = chart["data"][0]["y"][position]
+    chart["layout"]["shapes"] = [outline((x - 0.46, x + 0.46), (y - 0.42, y + 0.43))]
 
 
 def relative(weights: Array) -> Array:

@@ -19,6 +19,7 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagram")
 RAISES = "#E0483E"
 LOWERS = "#2F7FD9"
+CHOSEN = "#f2b705"  # the outline of what was clicked
 
 
 def _ramp(*colours: str) -> list[list[Any]]:

@@ -2,14 +2,16 @@
 
 import textwrap
 from collections.abc import Sequence
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
 
 from lincore.base import Array
-from lincore.figures import charts
+from lincore.data.modality import Images, Modality
+from lincore.figures import charts, images
 from lincore.figures.charts import SILENT, axis, dots, labelled, line, note
-from lincore.figures.theme import INK, PAPER, SERIES, Figure
+from lincore.figures.theme import FAINT, INK, PAPER, SERIES, Figure
 from lincore.words import number
 
 
@@ -74,3 +76,26 @@ def rebuilding_errors(table: pd.DataFrame, count: int, label: str) -> Figure:
     chart["data"].append(dots([count], [error], "", SERIES[1], 13, SILENT, line={"color": INK, "width": 1.5}))
     chart["layout"]["annotations"] = [note(count, error, label, yshift=16, bgcolor=PAPER, **side)]
     return chart
+
+
+@singledispatch
+def rebuilt_samples(modality: Modality, original: Array, rebuilt: Array, labels: list[str]) -> tuple[Figure, str]:
+    """Samples and what PCA makes of them, and a sentence on what is left out. A table shows its first two inputs."""
+    pen_lifts = np.full((len(original), 2), np.nan)
+    links = np.stack([original[:, :2], rebuilt[:, :2], pen_lifts], axis=1).reshape(-1, 2)
+    traces = [
+        charts.line_through(links, "what is lost", FAINT, width=2),
+        charts.dots_at(original[:, :2], "original", SERIES[0]),
+        charts.dots_at(rebuilt[:, :2], "rebuilt", SERIES[1], symbol="diamond"),
+    ]
+    left_out = f"The figure shows only 2 of their {len(labels)} dimensions." if len(labels) > 2 else ""
+    # On equal scales, a projection looks as square as it is.
+    return charts.figure(traces, labels[0], axis(labels[1], scaleanchor="x")), left_out
+
+
+@rebuilt_samples.register
+def _as_gallery(modality: Images, original: Array, rebuilt: Array, labels: list[str]) -> tuple[Figure, str]:
+    errors = np.mean((original - rebuilt) ** 2, axis=1)
+    captions = ["original\n" for _ in original] + [f"rebuilt\nerror {number(error)}" for error in errors]
+    pictures = modality.columns.decode(np.concatenate([original, rebuilt]))
+    return images.gallery(pictures, captions, len(original)), ""

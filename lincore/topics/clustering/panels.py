@@ -9,7 +9,6 @@ from lincore.methods.evaluation.clustering import Clustering, k_means
 from lincore.methods.evaluation.compression import Components
 from lincore.methods.ranking import differs, mean_error
 from lincore.panels.kit import Click, Dataset, Experiment, NotApplicable, View, cached, needs, panel, track
-from lincore.panels.showing_rows import rebuilt_samples
 from lincore.topics.clustering import figures
 from lincore.topics.clustering.inputs import MOST_COMPONENTS, ROWS, Inputs, count_inputs
 from lincore.topics.clustering.settings import CLUSTERS, Settings
@@ -233,5 +232,5 @@ def pca_reconstruction(run: Experiment, settings: Settings) -> View:
     if len(original) < len(inputs.test) and overall[0]:
         caption += f", where {rows_note(len(inputs.test), len(data.test))} lose {percent(overall[count] / overall[0])}"
     details = sentences(f"They are rebuilt with a mean squared error of {number(errors.mean())}.", _scaling(data))
-    figure, left_out = rebuilt_samples(data.modality, original, rebuilt, inputs.labels)
+    figure, left_out = figures.rebuilt_samples(data.modality, original, rebuilt, inputs.labels)
     return View(figure, table, sentences(f"{caption}.", left_out), details=details)

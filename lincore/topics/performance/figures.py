@@ -11,7 +11,6 @@ import pandas as pd
 from lincore.base import Array
 from lincore.figures import charts
 from lincore.figures.charts import SILENT, axis, dots, line, note
-from lincore.figures.samples import outline
 from lincore.figures.theme import FAINT, INK, MUTED, PAPER, SERIES, Figure
 from lincore.figures.whiskers import add_to_lines
 from lincore.words import measured, number, percent
@@ -27,7 +26,7 @@ def confusion(table: pd.DataFrame, row: int | None, column: int | None, *, share
         return (-0.48, len(table) - 0.52) if place is None else (place - 0.48, place + 0.48)
 
     if row is not None or column is not None:
-        chart["layout"]["shapes"] = [outline(span(column), span(row))]
+        chart["layout"]["shapes"] = [charts.outline(span(column), span(row))]
     return charts.with_compact(chart, _small_matrix(chart, table), 420)
 
 

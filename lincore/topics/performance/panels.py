@@ -12,8 +12,8 @@ from lincore.methods.ranking import STANDARD_ERRORS, differs, leaders, share_err
 from lincore.panels import many_classes, needs
 from lincore.panels.kit import Array, Click, Experiment, NotApplicable, View, panel, pick_sample
 from lincore.panels.model_scores import positive_scores
-from lincore.panels.showing_rows import confident_samples
 from lincore.topics.performance import figures
+from lincore.topics.performance.displays import confident_samples
 from lincore.topics.performance.settings import ANY, Settings
 from lincore.words import number, percent, points, rows_note, sentences
 

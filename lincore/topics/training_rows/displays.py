@@ -11,8 +11,7 @@ from lincore.base import Array
 from lincore.data.dataset import Dataset, some_rows
 from lincore.data.modality import Images, Modality, Table
 from lincore.figures import charts, images
-from lincore.figures.samples import CHOSEN, outline
-from lincore.figures.theme import LOWERS, MUTED, PAPER, RAISES, Figure, Trace, class_colour
+from lincore.figures.theme import CHOSEN, LOWERS, MUTED, PAPER, RAISES, Figure, Trace, class_colour
 from lincore.words import number
 
 MOST_POINTS = 400
@@ -78,8 +77,7 @@ def _as_gallery(modality: Images, data: Dataset, marked: Marked) -> Figure:
     def drawn(columns: int) -> Figure:
         chart = images.gallery(modality.columns.decode(rows), labels, columns, numbers)
         if marked.selected in notes.index:
-            x, y = (chart["data"][0][axis][numbers.index(marked.selected)] for axis in "xy")
-            chart["layout"]["shapes"] = [outline((x - 0.46, x + 0.46), (y - 0.42, y + 0.43))]
+            images.outline_image(chart, numbers.index(marked.selected))
         return chart
 
     longest = max(len(line) for label in labels for line in label.split("\n"))
