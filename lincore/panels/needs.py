@@ -143,7 +143,7 @@ def refitting(run: Experiment, settings: object = None) -> None:
         raise NotApplicable(
             "This panel trains the model again, and yours cannot be. Pass an estimator with scikit-learn's fit, "
             "of which no part is frozen.",
-            **_offer(run, "mlp"),
+            **offer_model(run, "mlp"),
         )
     if run.spec.kind.load:
         raise NotApplicable("This panel trains the model again, and this network is pre-trained.", model="mlp")
@@ -152,7 +152,7 @@ def refitting(run: Experiment, settings: object = None) -> None:
 def hyperparameters(run: Experiment, settings: object = None) -> tuple[Knob, ...]:
     refitting(run)
     if not run.spec.kind.knobs:
-        raise NotApplicable(f"{run.spec.kind.title} has no hyperparameter to vary.", **_offer(run, "svm"))
+        raise NotApplicable(f"{run.spec.kind.title} has no hyperparameter to vary.", **offer_model(run, "svm"))
     return run.spec.kind.knobs
 
 
@@ -170,7 +170,7 @@ def _not_smooth(run: Experiment) -> NotApplicable:
         return NotApplicable(
             "This needs gradients, and your model gives none: it is flat between its jumps, takes only codes, "
             f"or has over {MOST_INPUTS:,} inputs to nudge. Pass a smooth model of amounts.",
-            **_offer(run, "mlp"),
+            **offer_model(run, "mlp"),
         )
     return NotApplicable(
         f"{run.spec.kind.title} is flat between its jumps, so its gradient is 0 wherever it exists "
@@ -179,6 +179,6 @@ def _not_smooth(run: Experiment) -> NotApplicable:
     )
 
 
-def _offer(run: Experiment, model: str) -> dict[str, str]:
+def offer_model(run: Experiment, model: str) -> dict[str, str]:
     """The setting that selects this model, if it can be trained on the data."""
     return {"model": model} if model in models_for(run.source) else {}

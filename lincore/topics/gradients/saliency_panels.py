@@ -9,7 +9,6 @@ from lincore.methods.gradients.deeplift import deeplift
 from lincore.methods.gradients.grad_cam import grad_cam
 from lincore.methods.gradients.integrated import input_gradient, integrated_gradients
 from lincore.methods.gradients.saliency_check import CONTROL, TIMES_INPUT
-from lincore.models.catalogue import models_for
 from lincore.networks.feature_maps import map_stages
 from lincore.panels.displays import display_for
 from lincore.panels.kit import EXPLAINED, Experiment, NotApplicable, View, needs, panel
@@ -79,13 +78,13 @@ def deeplift_and_others(run: Experiment, settings: Settings) -> View:
 
 
 def _feature_maps(run: Experiment, settings: Settings) -> None:
+    offer = needs.offer_model(run, "cnn")
+    if run.model.network is None:
+        advice = "" if offer else " Pass a convolutional torch.nn.Module."
+        raise NotApplicable(f"Grad-CAM reads a convolution's feature maps, and this model shows none.{advice}", **offer)
     try:
-        if run.model.network is None:
-            advice = "" if "cnn" in models_for(run.source) else " Pass a convolutional torch.nn.Module."
-            raise NotApplicable(f"Grad-CAM reads a convolution's feature maps, and this model shows none.{advice}")
         map_stages(run.model.network)
     except NotApplicable as reason:
-        offer = {"model": "cnn"} if "cnn" in models_for(run.source) else {}
         raise NotApplicable(str(reason), **offer) from None
 
 

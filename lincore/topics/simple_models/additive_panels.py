@@ -9,7 +9,7 @@ from lincore.data.dataset import some_rows
 from lincore.figures.theme import Figure
 from lincore.methods.effects.additive import Shapes
 from lincore.models.adapters import FittedEstimator
-from lincore.models.catalogue import ModelSpec, models_for
+from lincore.models.catalogue import ModelSpec
 from lincore.panels.kit import SAMPLE, Array, Experiment, NotApplicable, View, cached, needs, panel
 from lincore.panels.model_scores import score_text
 from lincore.panels.whole_model import Watched, budget
@@ -54,8 +54,7 @@ def _why_not_additive(run: Experiment, watched: Watched) -> str:
 def _additive(run: Experiment, settings: Settings) -> None:
     """Require an additive model. The check uses its outputs, so a user's own model can pass too."""
     if reason := _why_not_additive(run, Watched.of(run, settings, logit=True)):
-        offer = {"model": "additive"} if "additive" in models_for(run.source) else {}
-        raise NotApplicable(f"{run.spec.kind.title} {reason}.", **offer)
+        raise NotApplicable(f"{run.spec.kind.title} {reason}.", **needs.offer_model(run, "additive"))
 
 
 def _grid(column: Array, is_number: bool) -> Array:

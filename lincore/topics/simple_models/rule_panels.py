@@ -14,7 +14,7 @@ from lincore.methods.simple_models.points_score import PointsScore
 from lincore.methods.simple_models.rule_list import RuleList
 from lincore.methods.simple_models.trees import cut_text
 from lincore.models.adapters import FittedEstimator
-from lincore.models.catalogue import ModelSpec, models_for
+from lincore.models.catalogue import ModelSpec
 from lincore.models.encoder import Encoder
 from lincore.panels import needs
 from lincore.panels.model_scores import best_on_test_rows
@@ -32,7 +32,7 @@ def _card_model(run: Experiment, settings: Settings) -> None:
     if run.spec.name in CARDS:
         return
     needs.our_models(run)
-    offer = {"model": "rule-list"} if "rule-list" in models_for(run.source) else {}
+    offer = needs.offer_model(run, "rule-list")
     raise NotApplicable(f"{run.spec.kind.title} is no rule list and no points score.", **offer)
 
 
