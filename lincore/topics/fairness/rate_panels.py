@@ -32,38 +32,28 @@ def _selection_remark(rates: GroupRates) -> str:
     return f"Selection rates differ by {points(gap.size)}{'' if gap.is_clear else ', perhaps by chance'}."
 
 
-def _rates_caption(run: Experiment, settings: Settings, rates: GroupRates, rate: str | None) -> str:
+def _rates_finding(run: Experiment, settings: Settings, rates: GroupRates, rate: str | None) -> tuple[str, str]:
+    """In full, and for a small card. The second is empty where the caption is short enough."""
     positive = short(settings.positive)
-    slices = f"{group_noun(run, settings)}s of {short(settings.slice_by)}"
+    rows = held_out(run)
     if rate and (gap := rates.estimates(rate).telling_gap):
+        size = points(gap.size)
+        what = f"For {positive}, the {RATE_NAMES[rate]}"
         if not gap.is_clear:
-            what = f"the {RATE_NAMES[rate]} for {positive}"
-            return a_tie(gap, settings.slice_by, what, points(gap.size), held_out(run))
-        fewest = fewest_behind(rates, rate, gap)
-        return sentences(
-            f"For {positive}, the {RATE_NAMES[rate]} is {points(gap.size)} higher",
-            f"{higher_where(gap, settings.slice_by)}.",
-            beyond_chance(held_out(run)),
-            fewest < FEW_ROWS and f"But one rate rests on just {fewest}.",
-        )
+            caption = a_tie(gap, settings.slice_by, f"the {RATE_NAMES[rate]} for {positive}", size, rows)
+            return caption, f"{what}s tie: a gap of {size} could be chance."
+        caption = f"{what} is {size} higher {higher_where(gap, settings.slice_by)}. {beyond_chance(rows)}"
+        brief = f"{what} is {size} higher for {short(gap.high_group)} than for {short(gap.low_group)}."
+        if (fewest := fewest_behind(rates, rate, gap)) < FEW_ROWS:
+            caption += f" But one rate rests on just {fewest}."
+            brief += f" One rests on just {counted(fewest, 'row')}."
+        return caption, brief
+    slices = f"{group_noun(run, settings)}s of {short(settings.slice_by)}"
     if rates.larger_gap(*ERROR_RATES) is None:
-        return f"On {held_out(run)}, no two {slices} have an error rate for {positive} that can be compared."
+        return f"On {rows}, no two {slices} have an error rate for {positive} that can be compared.", ""
     if rates.overall["selection_rate"] == 0:
-        return f"The model predicts {positive} for none of the {held_out(run)}, so its errors are even but useless."
-    return f"On {held_out(run)}, the error rates for {positive} are the same in all {slices} that have them."
-
-
-def _rates_brief(settings: Settings, rates: GroupRates, rate: str | None) -> str:
-    """The finding for a small card. It is empty where the caption is short enough."""
-    gap = rate and rates.estimates(rate).telling_gap
-    if not rate or not gap:
-        return ""
-    what = f"For {short(settings.positive)}, the {RATE_NAMES[rate]}"
-    if not gap.is_clear:
-        return f"{what}s tie: a gap of {points(gap.size)} could be chance."
-    finding = f"{what} is {points(gap.size)} higher for {short(gap.high_group)} than for {short(gap.low_group)}."
-    fewest = fewest_behind(rates, rate, gap)
-    return sentences(finding, fewest < FEW_ROWS and f"One rests on just {counted(fewest, 'row')}.")
+        return f"The model predicts {positive} for none of the {rows}, so its errors are even but useless.", ""
+    return f"On {rows}, the error rates for {positive} are the same in all {slices} that have them.", ""
 
 
 @panel(
@@ -90,13 +80,13 @@ def fairness_rates(run: Experiment, settings: Settings) -> View:
         f"By {group_noun(run, settings)}s of {settings.slice_by}: {'; '.join(ranges)}."
     )
     is_of_people = settings.slice_by in run.data.groups
-    caption = _rates_caption(run, settings, rates, rate)
+    caption, brief = _rates_finding(run, settings, rates, rate)
     return View(
         figures.rates_by_group(rates, settings.slice_by, named=[rate] if rate else [], compact=[rate or "fpr"]),
         rates.to_frame(),
         sentences(caption, is_of_people and _selection_remark(rates)),
         details=details,
-        brief=_rates_brief(settings, rates, rate),
+        brief=brief,
         **rates.gaps.add_suffix("_gap"),
     )
 

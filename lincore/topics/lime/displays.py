@@ -56,8 +56,8 @@ def show_weights(display: Display, fit: Any, settings: Settings) -> Shown:
         len(actual) > figures.SMALL_ROWS and f"A small card draws {figures.SMALL_ROWS}.",
     )
     table = pd.concat([fit.weights, actual], axis=1).rename_axis("feature")
-    finding = _finding(display, fit, actual, labels)
-    return Shown(figure, finding, details, table, brief=_brief(display, fit, labels))
+    finding, brief = _finding(display, fit, actual, labels)
+    return Shown(figure, finding, details, table, brief=brief)
 
 
 def weight_labels(display: Display, settings: Settings) -> pd.Index:
@@ -86,12 +86,14 @@ def _bin_label(name: str, low: float, high: float) -> str:
     return f"{low:.6g} < {name} ≤ {high:.6g}"
 
 
-def _finding(display: Display, fit: TabularLime, actual: pd.Series, labels: pd.Index) -> str:
+def _finding(display: Display, fit: TabularLime, actual: pd.Series, labels: pd.Index) -> tuple[str, str]:
+    """In full, and for a small card."""
     data = display.run.data
     row = display.sample.row
     output = display.sample.output_name
     if not fit.weights.any():
-        return f"LIME gives every feature a weight of 0: {output} is {number(display.sample.output)} here."
+        nothing = "LIME gives every feature a weight of 0"
+        return f"{nothing}: {output} is {number(display.sample.output)} here.", f"{nothing}."
     top, *tied = strongest(fit.weights, fit.weight_errors)
     change = actual.iloc[top]
     really = f"In the model itself, that {_moves(change, 'it')}"
@@ -105,22 +107,16 @@ def _finding(display: Display, fit: TabularLime, actual: pd.Series, labels: pd.I
             really += f", from {before} to {after}"
     else:
         cause = f"having {labels[top]}"
-    return sentences(
+    finding = sentences(
         f"In LIME's local model, {cause} {_moves(fit.weights.iloc[top], output)}.",
         f"{really}.",
         tied and "LIME's top weights are tied.",
         _poor_fit_note(fit),
     )
-
-
-def _brief(display: Display, fit: TabularLime, labels: pd.Index) -> str:
-    if not fit.weights.any():
-        return "LIME gives every feature a weight of 0."
-    top, *tied = strongest(fit.weights, fit.weight_errors)
-    cause = f"more {display.run.data.feature_names[top]}" if fit.is_slope[top] else labels[top]
+    short_cause = f"more {data.feature_names[top]}" if fit.is_slope[top] else labels[top]
     verb = "raises" if fit.weights.iloc[top] > 0 else "lowers"
     rank = "Its top weights are tied." if tied else "That is its largest weight."
-    return f"LIME says that {cause} {verb} {display.sample.output_name}. {_poor_fit_note(fit) or rank}"
+    return finding, f"LIME says that {short_cause} {verb} {output}. {_poor_fit_note(fit) or rank}"
 
 
 def _moves(change: float, what: str) -> str:
