@@ -12,6 +12,7 @@ from lincore.methods.concepts import probes
 from lincore.models.encoder import Encoder
 from lincore.networks.protocols import Stage
 from lincore.networks.randomising import cascade
+from lincore.panels.model_scores import row_scores
 from lincore.runtime.cache import cached
 from lincore.topics.concepts.steps import Inside, inside
 
@@ -51,9 +52,5 @@ def probe_scores(run: Experiment, count: int, untrained: bool) -> pd.DataFrame:
     bare = Encoder.fit(data.columns, rows[: len(labels)]).forward(rows) if data.modality.has_units else rows
     outputs = [probes.readable(bare), *probes.by_layer(network, net.inputs(rows), stages)]
     predictions = [probes.probe(one, labels, data.is_regression) for one in outputs]
-    found = np.column_stack(predictions)
-    if data.is_regression:
-        scores = 1 - (found - truth[:, None]) ** 2 / (truth.var() or 1)
-    else:
-        scores = (found == truth[:, None]).astype(float)
+    scores = np.column_stack([row_scores(run, truth, predicted) for predicted in predictions])
     return pd.DataFrame(scores, columns=pd.Index([INPUTS, *(stage.name for stage in stages)], name="layer"))

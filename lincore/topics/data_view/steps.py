@@ -17,7 +17,7 @@ from lincore.panels.displays.base import Shown
 from lincore.panels.kit import Array, NotApplicable, cached, track
 from lincore.topics.data_view import figures
 from lincore.topics.data_view.settings import FEATURES_A_PAGE, IMAGES_A_PAGE, ROWS_A_PAGE, TEXTS_A_PAGE
-from lincore.words import listing, number, percent, rows_note, sentences
+from lincore.words import counted, listing, number, percent, rows_note, sentences
 
 MOST_CLASSES = 8  # colours in a figure
 MOST_DOTS = 500
@@ -135,10 +135,9 @@ def _features(data: Dataset, page: int) -> Shown:
             parts[title] = figures.target_against(_column(data, name, dots), is_number, data.y_train[dots], data.target)
         else:
             parts[title] = figures.counts_by_class(_column(data, name), is_number, groups)
-    count = "1 feature" if len(table) == 1 else f"{len(table):,} features"
     finding = sentences(
         _is_labelled(data) and _best_feature(data, table[EXPLAINED]),
-        f"There are {_all_rows(data)} and {count}.",
+        f"There are {_all_rows(data)} and {counted(len(table), 'feature')}.",
         len(shown) < len(table) and f"This page has {len(shown)} of them.",
     )
     details = sentences(

@@ -165,13 +165,11 @@ def _spread(values: pd.Series, groups: pd.Categorical, rows: str) -> Figure:
     medians = values.groupby(groups, observed=False).median()
     jitter = 0.3 * (np.arange(len(values)) * 0.618 % 1 - 0.5)  # steps of the golden ratio fill a lane evenly
     stroke = {"symbol": "line-ns", "line": {"color": INK, "width": 3}}
+    hover = {"hovertemplate": "%{x:.3~g}<extra></extra>"}
     traces = [
-        dots(
-            values, groups.codes + jitter, "a test row", figures.VALUE, 5, {"hovertemplate": "%{x:.3~g}<extra></extra>"}
-        ),
-        dots(medians, range(len(medians)), "median", INK, 16, {"hovertemplate": "%{x:.3~g}<extra></extra>"}, **stroke),
+        dots(values, groups.codes + jitter, "a test row", figures.VALUE, 5, hover, opacity=0.5),
+        dots(medians, range(len(medians)), "median", INK, 16, hover, **stroke),
     ]
-    traces[0]["marker"]["opacity"] = 0.5
     largest = np.nan_to_num(values.max()) or 1
     span = [-0.05 * largest, 1.05 * largest]
     labels = [

@@ -51,22 +51,13 @@ def estimates(
     return chart
 
 
-def beside_earlier(
-    result: PermutationImportance, earlier: pd.Series, is_clear: pd.Series, title: str, name: str, *, shares: bool
-) -> Figure:
-    chart = estimates(result.mean[earlier.index], result.errors, is_clear, title, shares=shares)
-    mark_earlier_value(chart, np.arange(len(earlier)), earlier.to_numpy(), name, shares=shares)
-    chart["layout"]["showlegend"] = True
-    return chart
-
-
 def mark_earlier_value(chart: Figure, place: int | Array, value: float | Array, name: str, *, shares: bool) -> None:
     """Draw a pale bar for the earlier value behind one bar of an `estimates` chart, or behind several."""
     values = _drawn(np.atleast_1d(value), shares)
     pale = {"color": "rgba(108,99,217,0.28)"}
     ghost = {"type": "bar", "orientation": "h", "x": values, "y": np.atleast_1d(place), "width": 0.92, "marker": pale}
     chart["data"].insert(0, ghost | {"name": name, "showlegend": True, "hovertemplate": "%{x:.3~g}<extra></extra>"})
-    chart["layout"]["barmode"] = "overlay"
+    chart["layout"] |= {"barmode": "overlay", "showlegend": True}
     low, high = chart["layout"]["xaxis"]["range"]
     chart["layout"]["xaxis"]["range"] = [min(low, values.min()), max(high, 1.05 * values.max())]
 

@@ -12,6 +12,7 @@ from lincore.methods.permutation import PermutationImportance
 from lincore.methods.ranking import differs
 from lincore.models.catalogue import ModelSpec
 from lincore.panels.kit import Experiment, View, needs, panel
+from lincore.panels.model_scores import score_text
 from lincore.panels.rows import Rows, chosen_rows, coverage_warning, held_out_rows, poorly_covered
 from lincore.topics.importance import figures, steps
 from lincore.topics.importance.added_column_steps import correlated_groups, with_near_copy, with_noise
@@ -119,9 +120,8 @@ def permutation(run: Experiment, settings: Settings) -> View:
             "feature from the others. The features with the largest free losses are drawn. Whiskers span two standard "
             "errors each way, and grey bars are not clearly above 0."
         )
-    baseline = number(result.baseline) if data.is_regression else percent(result.baseline)
     details = sentences(
-        f"Unshuffled, the {result.metric} is {baseline}.",
+        f"Unshuffled, the {result.metric} is {score_text(run, result.baseline)}.",
         f"Each loss is the mean of {repeats} shuffles." if repeats > 1 else "Each loss comes from one shuffle.",
         left_out > 0 and f"A short trial of all features picked the {len(blocks)} that moved the outputs most.",
         how_to_read,
@@ -141,14 +141,12 @@ def permutation(run: Experiment, settings: Settings) -> View:
 def _by_word(run: Experiment, settings: Settings) -> View:
     data = run.data
     rows, result = shuffled_words(run, chosen_rows(run, settings.rows), steps.loss_for(data, settings.importance_loss))
-    figure, how_to_read = steps.importance_figure(
-        data.modality, data, result, f"{_loss_title(result.metric)}\non {rows.kind}"
-    )
+    title = f"{_loss_title(result.metric)}\non {rows.kind}"
+    figure, how_to_read = steps.importance_figure(data.modality, data, result, title)
     finding, brief = _finding(run, rows, result)
     scope = f"The {len(result.mean)} commonest words are tried."
-    baseline = number(result.baseline) if data.is_regression else percent(result.baseline)
     details = sentences(
-        f"Unshuffled, the {result.metric} is {baseline}.",
+        f"Unshuffled, the {result.metric} is {score_text(run, result.baseline)}.",
         "Each text takes another's count of the word, once: it loses the word, or gains it at its end.",
         "A rare word can decide its few texts and still cost little here.",
         how_to_read,

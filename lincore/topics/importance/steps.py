@@ -14,11 +14,13 @@ from lincore.methods.ranking import differs, leaders, mean_error
 from lincore.models.adapters import FittedEstimator
 from lincore.models.catalogue import OWN_MODEL
 from lincore.models.encoder import Encoder
-from lincore.panels.kit import Dataset, Experiment, NotApplicable
+from lincore.panels.explaining import shown_note
+from lincore.panels.kit import Dataset, Experiment, NotApplicable, charts
 from lincore.panels.rows import Rows
 from lincore.panels.whole_model import most_used
 from lincore.topics.importance import figures
 from lincore.topics.importance.settings import Settings
+from lincore.words import sentences
 
 BUDGET = 30_000  # rows that one panel may send to the model
 IMAGE_BUDGET = 100_000
@@ -132,10 +134,8 @@ def importance_figure(
         figures.estimates(result.mean[names], result.errors, is_clear, title, shares=not data.is_regression)
         for names in (shown, figures.ranked(result.mean, is_clear, figures.SMALL_BARS))
     )
-    chart["layout"]["meta"] = {"min_width": 320, "compact": compact}
-    if len(shown) == len(result.mean):
-        return chart, figures.HOW_TO_READ
-    return chart, f"{figures.HOW_TO_READ} The {len(shown)} largest of {len(result.mean)} are drawn."
+    left_out = shown_note(len(result.mean), figures.FEW_BARS)
+    return charts.with_compact(chart, compact, 320), sentences(figures.HOW_TO_READ, left_out)
 
 
 def conditional_figure(
@@ -144,12 +144,14 @@ def conditional_figure(
     """The conditional losses, each before a pale bar for the plain one, and in the plain ones' order."""
     is_clear = beyond_chance(result.mean, result.errors)
     shares = not data.is_regression
-    chart, compact = (
-        figures.beside_earlier(result, plain.mean.nlargest(most), is_clear, title, "shuffled freely", shares=shares)
-        for most in (figures.FEW_BARS, figures.SMALL_BARS)
-    )
-    chart["layout"]["meta"] = {"min_width": 320, "compact": compact}
-    return chart
+
+    def drawn(most: int) -> Figure:
+        earlier = plain.mean.nlargest(most)
+        chart = figures.estimates(result.mean[earlier.index], result.errors, is_clear, title, shares=shares)
+        figures.mark_earlier_value(chart, np.arange(len(earlier)), earlier.to_numpy(), "shuffled freely", shares=shares)
+        return chart
+
+    return charts.with_compact(drawn(figures.FEW_BARS), drawn(figures.SMALL_BARS), 320)
 
 
 @importance_figure.register

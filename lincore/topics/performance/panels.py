@@ -10,7 +10,7 @@ from lincore.methods.batches import in_chunks
 from lincore.methods.evaluation import scores
 from lincore.methods.ranking import STANDARD_ERRORS, differs, leaders, share_error
 from lincore.panels import many_classes, needs
-from lincore.panels.kit import Array, Click, Experiment, NotApplicable, View, panel, pick_sample
+from lincore.panels.kit import Click, Experiment, NotApplicable, View, panel, pick_sample
 from lincore.panels.model_scores import positive_scores
 from lincore.topics.performance import figures
 from lincore.topics.performance.displays import confident_samples
@@ -139,10 +139,6 @@ def classification_scores(run: Experiment, settings: Settings) -> View:
     return View(charts.bars(drawn, "score", shares=True), table, caption, details=details)
 
 
-def _said_positive(run: Experiment, settings: Settings) -> Array:
-    return run.predicted == run.data.classes.index(settings.positive)
-
-
 @panel(
     "threshold",
     "Where should the line be drawn?",
@@ -163,7 +159,7 @@ def threshold(run: Experiment, settings: Settings) -> View:
     name = settings.positive
     index = classes.index(name)
     rest = classes[1 - index] if len(classes) == 2 else f"not {name}"
-    own_decisions = _said_positive(run, settings)
+    own_decisions = run.predicted == index
     decisions = scores.at_threshold(probability, settings.threshold, own_decisions)
     counts = scores.confusion(is_positive, decisions, (rest, name))
     (tn, fp), (fn, tp) = counts.to_numpy()
@@ -206,7 +202,8 @@ def class_imbalance(run: Experiment, settings: Settings) -> View:
     A model that raises any false alarm loses precision as positives grow rare, though it is the same model."""
     is_positive, probability = positive_scores(run, settings, "Class imbalance")
     share = settings.prevalence
-    decisions = scores.at_threshold(probability, settings.threshold, _said_positive(run, settings))
+    own_decisions = run.predicted == run.data.classes.index(settings.positive)
+    decisions = scores.at_threshold(probability, settings.threshold, own_decisions)
     model = scores.at_prevalence(is_positive, decisions, share)
     never = scores.at_prevalence(is_positive, np.zeros_like(is_positive), share)
     table = pd.DataFrame({"this model": model, "always says no": never}).rename_axis("measure")

@@ -9,7 +9,7 @@ from lincore.methods.ranking import differs, mean_error
 from lincore.panels.kit import Array, Experiment, View, cached, needs, panel
 from lincore.topics.performance import figures
 from lincore.topics.performance.settings import Settings
-from lincore.words import apart, as_many_as_fit, listing, measured, number, sentences
+from lincore.words import apart, as_many_as_fit, counted, listing, measured, number, sentences
 
 SPOILED = ("outliers", "rescale")
 MOST_DOTS = 1000
@@ -26,7 +26,7 @@ def _harm(run: Experiment, settings: Settings) -> str:
     harms = []
     count = scores.outlier_count(settings.outliers, len(run.data.test))
     if count:
-        harms.append("1 outlier" if count == 1 else f"{count:,} outliers")
+        harms.append(counted(count, "outlier"))
     if settings.rescale != 1:
         harms.append(f"predictions × {settings.rescale:g}")
     return " and ".join(harms)

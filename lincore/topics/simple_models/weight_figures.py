@@ -13,6 +13,7 @@ from lincore.topics.simple_models.weighted_sum import REPEATS
 from lincore.words import apart, measured, number, percent
 
 PERCENT = {"tickformat": ".2~%"}
+TITLES = {"raw": "Raw: for\none unit", "standardised": "Standardised: for one\nstandard deviation"}
 ENOUGH = "as good as the best"
 
 
@@ -21,12 +22,10 @@ def weights(table: pd.DataFrame, unit: str, ratio: str, heading: str, classes: s
 
     With more than two classes, `classes` names the two whose odds the ratios are.
     """
-    parts = {
-        "Raw: for\none unit": _signed(table["raw"], table["raw error"], table[REPEATS], unit),
-        "Standardised: for one\nstandard deviation": _signed(
-            table["standardised"], table["standardised error"], table[REPEATS], unit
-        ),
-    }
+    parts = {}
+    for column, title in TITLES.items():
+        reach = STANDARD_ERRORS * table[f"{column} error"]
+        parts[title] = _signed(table[column], reach, list(map(number, table[column])), table[REPEATS], unit)
     if ratio:
         step = "one unit,\nor against the base" if any(table["against"]) else "for\none unit"
         parts[f"{ratio.capitalize()}: {step}"] = _ratios(table, ratio, classes or "times, log scale")
@@ -38,21 +37,17 @@ def weights(table: pd.DataFrame, unit: str, ratio: str, heading: str, classes: s
     return whole
 
 
-def _signed(values: pd.Series, errors: pd.Series, is_endless: pd.Series, title: str) -> Figure:
-    reach = STANDARD_ERRORS * errors.fillna(0).mask(is_endless, 0)
+def _signed(values: pd.Series, reach: pd.Series, texts: list[str], is_endless: pd.Series, title: str) -> Figure:
+    """Bars with whiskers. A weight that the rows cannot tell is pale, in a grey band that has no ends."""
+    reach = reach.fillna(0).mask(is_endless, 0)
     chart = charts.bars(values, title, signed=True, errors=reach)
     chart["data"][0]["error_x"]["visible"] = bool(reach.any())
-    write_beside(chart, [number(value) for value in values], values - reach, values + reach)
-    _mark_endless(chart, is_endless)
-    return chart
-
-
-def _mark_endless(chart: Figure, is_endless: pd.Series) -> None:
-    """A weight that the rows cannot tell is pale, in a grey band that has no ends."""
     chart["data"][0]["marker"]["opacity"] = np.where(is_endless, 0.45, 1)
+    write_beside(chart, texts, values - reach, values + reach)
     band = {"xref": "x domain", "fillcolor": FAINT, "line": {"width": 0}, "layer": "below"}
     places = np.flatnonzero(is_endless)
     chart["layout"]["shapes"] = [charts.rectangle((0, 1), (place - 0.45, place + 0.45), **band) for place in places]
+    return chart
 
 
 def _times(ratio: float) -> str:
@@ -64,13 +59,9 @@ def _ratios(table: pd.DataFrame, ratio: str, title: str) -> Figure:
     """Bars that start at 1, on a logarithmic axis. They stop at a millionfold."""
     logs = np.log10(table[[ratio, "ratio from", "ratio to"]].clip(1e-6, 1e6))
     reach = np.maximum(logs["ratio to"] - logs[ratio], logs[ratio] - logs["ratio from"])
-    reach = reach.fillna(0).mask(table[REPEATS], 0)
-    chart = charts.bars(logs[ratio], title, signed=True, errors=reach)
     texts = ["base" if name == row["against"] else _times(row[ratio]) for name, row in table.iterrows()]
+    chart = _signed(logs[ratio], reach, texts, table[REPEATS], title)
     chart["data"][0] |= charts.hover(texts)
-    chart["data"][0]["error_x"]["visible"] = bool(reach.any())
-    write_beside(chart, texts, logs[ratio] - reach, logs[ratio] + reach)
-    _mark_endless(chart, table[REPEATS])
     widest = logs[ratio].abs().max()
     step = 10.0 ** round(widest) if widest > 0.7 else 2 if widest > 0.2 else 1.25
     chart["layout"]["xaxis"] |= {

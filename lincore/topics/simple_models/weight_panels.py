@@ -58,14 +58,12 @@ def _naming(names: list[str]) -> str:
     return f"{names[0]}, tied with {len(names) - 1} others"
 
 
-def _named_inputs_or_words(run: Experiment, settings: Settings) -> None:
+def _has_weights(run: Experiment, settings: Settings) -> None:
+    """Words, or named inputs whose weights are the model's own or can be fitted."""
     if not run.data.is_text:
         NAMED_INPUTS[0](run, settings)
-
-
-def _weights_or_training_rows(run: Experiment, settings: Settings) -> None:
-    if not run.data.has_training_rows and not run.data.is_text and own_weights(run) is None:
-        needs.training_rows(run)
+        if not run.data.has_training_rows and own_weights(run) is None:
+            needs.training_rows(run)
 
 
 @panel(
@@ -77,7 +75,7 @@ def _weights_or_training_rows(run: Experiment, settings: Settings) -> None:
     "small_unit",
     "weight_errors",
     "cluster_by",
-    requires=[_named_inputs_or_words, _weights_or_training_rows],
+    requires=[_has_weights],
     names="Coefficients; weights; linear regression; logistic regression; linear models; standardised weights; "
     "odds ratio; rate ratio; generalised linear model; GLM; interpretable models; Poisson regression; "
     "confidence intervals; standard errors",
