@@ -248,10 +248,10 @@ def own_colours(chart: Figure) -> Figure:
     return chart
 
 
-def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str] | None = None) -> Figure:
+def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str]) -> Figure:
     traces = [
         {"type": "box", "y": np.asarray(values), "x0": position, "boxpoints": "all", "pointpos": 0, "jitter": 0.5}
-        | {"marker": {"color": colours[position] if colours else SERIES[0], "size": 4}, "showlegend": False}
+        | {"marker": {"color": colours[position], "size": 4}, "showlegend": False}
         | {"hoverinfo": "y"}
         for position, values in enumerate(groups.values())
     ]

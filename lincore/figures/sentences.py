@@ -22,10 +22,10 @@ PADDING = 1.2  # letters, in a word's box
 SPACE = 0.35  # letters, between boxes
 
 
-def coloured_words(words: Sequence[str], values: Array, title: str, *, limit: float | None = None) -> Figure:
-    """Red words raise the output and blue ones lower it. NaN has no colour, and `limit` the strongest."""
+def coloured_words(words: Sequence[str], values: Array, title: str) -> Figure:
+    """Red words raise the output and blue ones lower it. NaN has no colour."""
     values = np.asarray(values, dtype=float)
-    limit = limit or float(np.nanmax(np.abs(values), initial=0)) or 1.0
+    limit = float(np.nanmax(np.abs(values), initial=0)) or 1.0
     shown = [charts.shortened(" ".join(word.split()), LONGEST_WORD) for word in words[:MOST_WORDS]]
     values = values[:MOST_WORDS]
     if len(words) > MOST_WORDS:

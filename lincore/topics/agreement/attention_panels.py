@@ -10,8 +10,8 @@ from lincore.methods.shapley.games import superpixels
 from lincore.models.catalogue import OWN_MODEL
 from lincore.panels.displays import display_for
 from lincore.panels.kit import EXPLAINED, Experiment, NotApplicable, View, needs, panel
-from lincore.topics.agreement.settings import Settings
 from lincore.topics.agreement.steps import attention_by_patch, attention_by_pixel, contributions
+from lincore.topics.lime.settings import Settings
 from lincore.topics.lime.steps import LIME, LimeOptions
 from lincore.words import number, percent, sentences
 

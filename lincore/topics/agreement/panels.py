@@ -16,8 +16,8 @@ from lincore.panels.displays import display_for
 from lincore.panels.explaining import negligible, strongest
 from lincore.panels.kit import EXPLAINED, Experiment, NotApplicable, View, panel
 from lincore.topics.agreement.displays import show_methods
-from lincore.topics.agreement.settings import Settings
 from lincore.topics.agreement.steps import contributions
+from lincore.topics.lime.settings import Settings
 from lincore.topics.lime.steps import LIME, LimeOptions
 from lincore.topics.shapley.steps import deletion_rows, game_for
 from lincore.words import apart, listing, number, sentences

@@ -7,7 +7,7 @@ import pandas as pd
 import lincore
 from lincore.panels.code.recipe import piece, recipe
 from lincore.panels.kit import Dataset, Experiment, pieces
-from lincore.topics.agreement.settings import Settings
+from lincore.topics.lime.settings import Settings
 from lincore.topics.shapley.steps import deletion_rows, game_for, shapley_budget
 
 

@@ -95,10 +95,8 @@ def anchor_map(run: Experiment, settings: Settings) -> View:
     by_feature = {condition.feature: condition for condition in found.conditions}
     sides = [by_feature.get(feature, Condition(feature)) for feature in features]
     limits = np.array([[side.low, side.high] for side in sides])
-    seen = np.column_stack(
-        [np.fmin(model_map.plane.bounds[:, 0], model_map.place), np.fmax(model_map.plane.bounds[:, 1], model_map.place)]
-    )
-    box = np.clip(limits, seen[:, :1], seen[:, 1:])
+    low, high = model_map.plane.bounds.T
+    box = np.clip(limits.T, np.fmin(low, model_map.place), np.fmax(high, model_map.place)).T
 
     result = model_map.map(measure)
     is_inside = np.outer(sides[1].holds(result.y), sides[0].holds(result.x))

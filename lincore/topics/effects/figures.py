@@ -37,11 +37,7 @@ def _thin_lines(x: Array, individual: Array, name: str, colour: str) -> Trace:
 
 
 def curves(
-    result: PartialDependence,
-    output: str,
-    marks: Mapping[int, str] | None = None,
-    colour_by: pd.Series | None = None,
-    reach: Array | None = None,
+    result: PartialDependence, output: str, marks: Mapping[int, str], colour_by: pd.Series | None, reach: Array
 ) -> Figure:
     """The ICE curves and their average. The average over all the rows lies within `reach` of the one drawn.
 
@@ -58,13 +54,13 @@ def curves(
         groups = colouring.groups(colour_by.iloc[spread])
         each = [_thin_lines(x, drawn[is_member], name, paint) for name, paint, is_member in groups]
     colour = SERIES[0] if colour_by is None else INK
-    if reach is not None and reach.any():
+    if reach.any():
         each.append(band(x, average - reach, average + reach, "where all rows' average lies", colour))
     mean = charts.line(x, average, "average", colour, width=4, mode="lines+markers")
     mean["hovertemplate"] = "%{x}, %{y:.4~g}<extra></extra>"
 
     tags = []
-    for place, text in (marks or {}).items():
+    for place, text in marks.items():
         shift = 16 if average[place] > average.mean() else -16
         tags.append(_tag(x[place], average[place], text, yshift=shift))
     chart = charts.figure([*each, mean], across, output, annotations=tags)

@@ -20,7 +20,7 @@ from lincore.topics.gradients.steps import (
     has_numeric_input,
     held_note,
     logit_name,
-    noise_for,
+    movable,
 )
 from lincore.words import apart, number, sentences, unit_of
 
@@ -34,7 +34,7 @@ def _output_name(run: Experiment, sample: Sample, settings: Settings) -> str:
 def _smoothed(run: Experiment, sample: Sample, settings: Settings, plain: Array) -> tuple[Array, str]:
     """SmoothGrad, and a sentence on how far it has left the sample."""
     count = copies_for(run.data)
-    noise = noise_for(run.data, sample, settings.smoothing)
+    noise = settings.smoothing * run.data.spans * movable(run.data, sample.row)  # each feature's standard deviation
     options: dict[str, Any] = {"class_index": sample.class_index, "output": settings.gradient_of}
     slopes = smoothgrad(run.model, sample.row, noise, nb_samples=count, random_state=run.seed, **options)
     if np.allclose(slopes, plain, rtol=1e-4, atol=1e-6 * np.abs(plain).max()):

@@ -51,11 +51,6 @@ def copies_for(data: Dataset) -> int:
     return 20 if data.modality.is_huge else COPIES
 
 
-def noise_for(data: Dataset, sample: Sample, share: float) -> Array:
-    """SmoothGrad's standard deviation for each feature."""
-    return share * data.spans * movable(data, sample.row)
-
-
 def logit_name(run: Experiment, class_index: int) -> str:
     """The name of a class's logit. A regressor's value and a classifier's score keep their own names."""
     if run.data.is_regression or not run.data.has_probabilities:

@@ -92,13 +92,11 @@ def suspect_labels(run: Experiment, settings: Settings) -> View:
         found = share_found(table["loss"].to_numpy(), table["spoiled"].to_numpy())
         facts["found"] = np.interp(CHECKED * len(table), np.arange(len(found)), found)
         parts["Checking the largest first"] = figures.search(found, CHECKED)
-        finding, second = (
-            (
-                f"Checking the most suspect fifth of {on_rows} finds {percent(facts['found'])} of the "
-                f"{counted(int(table['spoiled'].sum()), 'spoiled label')}. Chance would find {percent(CHECKED)}."
-            ),
-            ("Every label has the same loss: the model has learnt them all." if is_flat else ""),
+        finding = (
+            f"Checking the most suspect fifth of {on_rows} finds {percent(facts['found'])} of the "
+            f"{counted(int(table['spoiled'].sum()), 'spoiled label')}. Chance would find {percent(CHECKED)}."
         )
+        second = "Every label has the same loss: the model has learnt them all." if is_flat else ""
     elif settings.slice_by in run.source.modality.properties:  # an image's group is known only if it is held out
         slices = suspects_by_slice(run.source, table["loss"], settings.slice_by)
         parts[f"By {short_label(settings.slice_by)}"] = figures.by_slice(slices, CHECKED)

@@ -44,11 +44,6 @@ def _on_logit_if_any(watched: Watched, compute: Callable[[Watched], Result]) -> 
     return compute(probability), probability
 
 
-def paired_words(run: Experiment, text: str) -> int:
-    """Of how many words every pair can be tried."""
-    return int(np.clip(np.sqrt(word_budget(run, len(text))), FEWEST_PAIRED, MOST_PAIRED))
-
-
 def pairs_for(run: Experiment, sample: Sample, on_logit: bool) -> tuple[WordPairs, Watched]:
     wanted = Watched(sample.class_index, on_logit and run.data.model_type == "classifier")
     return _on_logit_if_any(wanted, lambda watched: _pairs(run, sample.text, watched))
@@ -56,7 +51,8 @@ def pairs_for(run: Experiment, sample: Sample, on_logit: bool) -> tuple[WordPair
 
 @cached
 def _pairs(run: Experiment, text: str, watched: Watched) -> WordPairs:
-    return word_pairs(score_of(run, watched), split_words(text), paired_words(run, text))
+    affordable = int(np.clip(np.sqrt(word_budget(run, len(text))), FEWEST_PAIRED, MOST_PAIRED))  # words, in every pair
+    return word_pairs(score_of(run, watched), split_words(text), affordable)
 
 
 @cached
