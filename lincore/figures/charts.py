@@ -90,6 +90,11 @@ def star(x: float, y: float, name: str) -> Trace:
     return dots([x], [y], name, "#ffffff", 18, SILENT, symbol="star", line=edge)
 
 
+def ring(x: Any, y: Any, name: str, size: float, width: float = 2.5, colour: str = INK) -> Trace:
+    """Open circles, to single out marks that are drawn already."""
+    return dots(x, y, name, colour, size, SILENT, symbol="circle-open", line={"width": width})
+
+
 def rule(**at: float) -> dict[str, Any]:
     """A dotted line across the plot, at `x=` or at `y=`."""
     ((fixed, value),) = at.items()
@@ -106,6 +111,10 @@ def note(x: float, y: float, text: str, **more: Any) -> dict[str, Any]:
 def rectangle(across: Sequence[float], up: Sequence[float], **style: Any) -> dict[str, Any]:
     corners = {"x0": across[0], "x1": across[1], "y0": up[0], "y1": up[1]}
     return {"type": "rect", "xref": "x", "yref": "y"} | corners | style
+
+
+def outline(across: Sequence[float], down: Sequence[float]) -> dict[str, Any]:
+    return rectangle(across, down, line={"color": theme.CHOSEN, "width": 4})
 
 
 def hover(texts: Any) -> Trace:
@@ -146,6 +155,7 @@ def bars(
     *,
     errors: pd.Series | None = None,
     colour: Any = None,
+    palette: Sequence[str] = SERIES,  # for the columns, in turn
     signed: bool = False,
     shares: bool = False,
 ) -> Figure:
@@ -154,7 +164,7 @@ def bars(
     spread = None if errors is None else errors.fillna(0).to_numpy()
     traces = []
     for position, (name, column) in enumerate(table.items()):
-        paint = colour or SERIES[position % len(SERIES)]
+        paint = colour or palette[position % len(palette)]
         if signed:
             paint = np.where(column >= 0, theme.RAISES, theme.LOWERS)
         traces.append(_bar_trace(column, str(name), paint, spread, shares))
@@ -162,6 +172,13 @@ def bars(
     down = labelled(rows, list(table.index), range=[len(table) - 0.5, -0.5])
     row_height = 8 + 15 * table.shape[1]
     return figure(traces, across, down, max(HEIGHT, 90 + len(table) * row_height), bargap=0.3)
+
+
+def without_numbers(chart: Figure) -> Figure:
+    """For a chart of so many bars that their numbers would hide them."""
+    for trace in chart["data"]:
+        trace["text"] = None
+    return chart
 
 
 def _bar_trace(column: pd.Series, name: str, paint: Any, spread: Array | None, shares: bool) -> Trace:
@@ -231,10 +248,10 @@ def own_colours(chart: Figure) -> Figure:
     return chart
 
 
-def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str] | None = None) -> Figure:
+def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str]) -> Figure:
     traces = [
         {"type": "box", "y": np.asarray(values), "x0": position, "boxpoints": "all", "pointpos": 0, "jitter": 0.5}
-        | {"marker": {"color": colours[position] if colours else SERIES[0], "size": 4}, "showlegend": False}
+        | {"marker": {"color": colours[position], "size": 4}, "showlegend": False}
         | {"hoverinfo": "y"}
         for position, values in enumerate(groups.values())
     ]
@@ -265,12 +282,13 @@ def side_by_side(
     gap: float = 0.11,
     row_height: int = 0,
     narrowest: int = 0,
+    domains: list[list[float]] | None = None,  # where each column starts and ends, if they are not equally wide
 ) -> Figure:
     """Several figures as one, each under its title. They share one legend and one colour bar."""
     columns = min(columns or len(parts), len(parts))
     rows = math.ceil(len(parts) / columns)
     height = rows * (row_height or max(part["layout"]["height"] for part in parts.values()))
-    lefts_and_rights = _cut(columns, 0.03 if share_y else gap)
+    lefts_and_rights = domains or _cut(columns, 0.03 if share_y else gap)
     tops_and_bottoms = _cut(rows, (75 if share_y else 105) / height)
 
     traces: list[Trace] = []
@@ -306,6 +324,13 @@ def side_by_side(
     whole["layout"]["legend"] |= {"y": 0, "yanchor": "bottom"}  # clear of the titles
     whole["layout"]["meta"] = {"min_width": narrowest or min(200 * columns, 640)}  # below this, it scrolls sideways
     return whole
+
+
+def with_compact(chart: Figure, compact: Figure, min_width: float | None = None) -> Figure:
+    """A card narrower than `min_width` draws `compact` instead. A figure from `side_by_side` has a width already."""
+    width = chart["layout"]["meta"]["min_width"] if min_width is None else min_width
+    chart["layout"]["meta"] = {"min_width": width, "compact": compact}
+    return chart
 
 
 def _cut(count: int, gap: float) -> list[list[float]]:

@@ -13,7 +13,19 @@ from PIL import Image
 
 from lincore.base import Array
 from lincore.figures import theme
-from lincore.figures.charts import HIDDEN, SILENT, colour_bar, dots, figure, heat, labelled, line, note
+from lincore.figures.charts import (
+    HIDDEN,
+    SILENT,
+    colour_bar,
+    dots,
+    figure,
+    heat,
+    labelled,
+    line,
+    note,
+    outline,
+    with_compact,
+)
 from lincore.figures.theme import Figure, Trace
 
 THUMBNAIL = 112  # pixels a side, at least
@@ -140,6 +152,13 @@ def gallery(images: Sequence[Array] | Array, labels: Sequence[str], columns: int
     )
 
 
+def outline_image(chart: Figure, position: int) -> None:
+    """Mark one image of a `gallery` as chosen."""
+    x = chart["data"][0]["x"][position]
+    y = chart["data"][0]["y"][position]
+    chart["layout"]["shapes"] = [outline((x - 0.46, x + 0.46), (y - 0.42, y + 0.43))]
+
+
 def relative(weights: Array) -> Array:
     return weights / (np.abs(weights).max() or 1)
 
@@ -154,8 +173,7 @@ def picture_grid(
     chart = _grid(pictures, labels, beside, row_height)
     fewer = labels.iloc[:, essential].rename(columns=lambda name: name.replace(" × ", "\n× "))
     compact = _grid([[row[column] for column in essential] for row in pictures], fewer, False, row_height)
-    chart["layout"]["meta"] = {"min_width": NARROWEST, "compact": compact}
-    return chart
+    return with_compact(chart, compact, NARROWEST)
 
 
 def _grid(pictures: Sequence[Sequence[Array]], labels: pd.DataFrame, beside: bool, row_height: int) -> Figure:

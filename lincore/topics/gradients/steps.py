@@ -51,11 +51,6 @@ def copies_for(data: Dataset) -> int:
     return 20 if data.modality.is_huge else COPIES
 
 
-def noise_for(data: Dataset, sample: Sample, share: float) -> Array:
-    """SmoothGrad's standard deviation for each feature."""
-    return share * data.spans * movable(data, sample.row)
-
-
 def logit_name(run: Experiment, class_index: int) -> str:
     """The name of a class's logit. A regressor's value and a classifier's score keep their own names."""
     if run.data.is_regression or not run.data.has_probabilities:
@@ -68,9 +63,7 @@ def comparison_figure(modality: Modality, display: Display, table: pd.DataFrame,
     """Draw the methods side by side. `table` has a column for each, in the same unit."""
     shown = table.set_axis(display.players()).iloc[largest(table.abs().max(axis=1), MOST_FEATURES)]
     chart = charts.bars(shown.rename(columns=lambda name: f"{name}: sum {number(table[name].sum())}"), title)
-    for trace in chart["data"]:
-        trace["text"] = None  # eighteen numbers would hide the bars
-    return chart
+    return charts.without_numbers(chart)
 
 
 @comparison_figure.register

@@ -11,8 +11,7 @@ from lincore.base import Array
 from lincore.data.dataset import Dataset, some_rows
 from lincore.data.modality import Images, Modality, Table
 from lincore.figures import charts, images
-from lincore.figures.samples import CHOSEN, outline
-from lincore.figures.theme import INK, LOWERS, MUTED, PAPER, RAISES, Figure, Trace, class_colour
+from lincore.figures.theme import CHOSEN, LOWERS, MUTED, PAPER, RAISES, Figure, Trace, class_colour
 from lincore.words import number
 
 MOST_POINTS = 400
@@ -60,9 +59,7 @@ def marked_rows(modality: Modality, data: Dataset, marked: Marked) -> Figure:
             annotations=[charts.note(0, place, text, **look) for place, text in enumerate(texts)],
         )
 
-    chart = drawn(85)
-    chart["layout"]["meta"] = {"min_width": 85 * LETTER, "compact": drawn(40)}
-    return chart
+    return charts.with_compact(drawn(85), drawn(40), 85 * LETTER)
 
 
 def _described(data: Dataset, row: int) -> str:
@@ -80,8 +77,7 @@ def _as_gallery(modality: Images, data: Dataset, marked: Marked) -> Figure:
     def drawn(columns: int) -> Figure:
         chart = images.gallery(modality.columns.decode(rows), labels, columns, numbers)
         if marked.selected in notes.index:
-            x, y = (chart["data"][0][axis][numbers.index(marked.selected)] for axis in "xy")
-            chart["layout"]["shapes"] = [outline((x - 0.46, x + 0.46), (y - 0.42, y + 0.43))]
+            images.outline_image(chart, numbers.index(marked.selected))
         return chart
 
     longest = max(len(line) for label in labels for line in label.split("\n"))
@@ -133,9 +129,9 @@ def _on_plane(modality: Table, data: Dataset, marked: Marked) -> Figure:
     else:
         traces = [points(shown, "training rows", MUTED, 7, opacity=0.6)]
     ringed = marked.notes.index if marked.selected is None else pd.Index([marked.selected])
-    ring = {"symbol": "circle-open", "line": {"width": 2.5}}
+    x, y = places(data.train[ringed]).T
     size = 17 if marked.selected is None else 28
-    traces.append(charts.dots_at(places(data.train[ringed]), marked.name, INK, size, charts.SILENT, **ring))
+    traces.append(charts.ring(x, y, marked.name, size))
     if marked.sample is not None:
         x, y = places(marked.sample[None])[0]
         traces.append(charts.star(x, y, "sample"))
