@@ -37,7 +37,7 @@ def test_one_free_feature_moves_to_the_boundary_and_no_further():
     assert 6.5 < a <= 6.5 + PEOPLE["a"].std() / 1000
     assert found.distances == pytest.approx([(a - 1) / PEOPLE["a"].std(ddof=0)])
     pd.testing.assert_frame_equal(found.rows.drop(columns="a"), X.drop(columns="a"))
-    assert (found.reason, len(found.closest)) == ("", 0)
+    assert found.reason == ""
 
 
 def test_they_differ_in_their_features_and_whole_numbers_still_flip():
@@ -106,7 +106,6 @@ def test_a_search_that_finds_nothing_stops_and_says_why():
     assert found.rows.empty
     assert sum(model.batches[3:]) - 1 == found.tried < 25_000
     assert found.reason.startswith(f"None of {found.tried:,} changes to a,")
-    assert found.closest["a"].tolist() == [6]
     assert "fixed" in lincore.counterfactuals(linear, X, PEOPLE, fixed=list(PEOPLE)).reason
     assert "already" in lincore.counterfactuals(linear, X, PEOPLE, target=0).reason
     with pytest.raises(ValueError, match="None of"):

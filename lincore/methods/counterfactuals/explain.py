@@ -29,7 +29,6 @@ class Counterfactuals:
     distances: Array
     reason: str  # why there are no rows
     tried: int  # how many rows the model was asked about
-    closest: pd.DataFrame  # if there are no rows, the one whose output came closest to the target
 
 
 def counterfactuals(
@@ -106,13 +105,12 @@ def counterfactuals_on_matrix(
     shortfall = _shortfall(at_x[0], target)
     search = Search(lambda rows: shortfall(outputs(rows)), constraints, generator(seed, "counterfactuals"))
     found = np.empty((0, len(constraints.x)))
-    closest = constraints.x
     if shortfall(at_x)[0] == 0:
         reason = "The model already gives the target for this sample, so nothing needs to change."
     elif not constraints.free:
         reason = "No feature may change: each is fixed, blank or constant."
     else:
-        found, closest = search.run(background, count)
+        found = search.run(background, count)
         free = listing([columns.names[position] for position in constraints.free], most=3)
         reason = f"None of {search.tried:,} changes to {free}, within the allowed values, reaches the target."
         if constraints.support:
@@ -127,7 +125,6 @@ def counterfactuals_on_matrix(
         distances=costs.sum(axis=1),
         reason="" if len(found) else reason,
         tried=search.tried,
-        closest=columns.frame(found[:0] if len(found) else closest[None]),
     )
 
 

@@ -41,23 +41,22 @@ class Search:
             gaps[is_supported] = self.shortfall(rows[is_supported])
         return gaps
 
-    def run(self, background: Array, count: int) -> tuple[Array, Array]:
-        """Find up to `count` rows that reach the goal, nearest first, and the row that came closest to it."""
+    def run(self, background: Array, count: int) -> Array:
+        """Find up to `count` rows that reach the goal, nearest first."""
         start = self.constraints.start[None]
         copied = self.constraints.nearest(background[self.rng.permutation(len(background))[:BATCH]])
         singles = np.vstack([start, self.single_changes()])
         gaps = self.evaluate(singles)
         others = np.vstack([self.stacked(singles, gaps[0] - gaps), self.mutated(start, 2 * BATCH), copied])
         rows, gaps = self.evolve(np.vstack([singles, others]), np.concatenate([gaps, self.evaluate(others)]))
-        closest = rows[gaps.argmin()]
         if gaps.min() > 0:
-            return rows[:0], closest
+            return rows[:0]
 
         found = self.shortlist(rows[gaps == 0], max(KEPT, 3 * count))
         for _ in range(TRADES):
             rows = np.vstack([self.traded(found), self.mutated(start, BATCH // 2)])
             found = self.shortlist(np.vstack([found, rows[self.evaluate(rows) == 0]]), max(KEPT, 3 * count))
-        return self.diverse(self.shrunk(self.diverse(found, 2 * count)), count), closest
+        return self.diverse(self.shrunk(self.diverse(found, 2 * count)), count)
 
     def single_changes(self) -> Array:
         """Each feature over its whole range: alone, or with the features that must follow it."""

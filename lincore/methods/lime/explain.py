@@ -41,7 +41,6 @@ class TabularLime(LocalFit):
 @dataclass(frozen=True, eq=False)
 class ImageLime(LocalFit):
     segments: Array
-    masks: Array  # the superpixels that each copy keeps
     image: Array
     blurred: Array  # the image with every superpixel off
 
@@ -293,7 +292,7 @@ def lime_image(
     model = model_outputs(predict_fn, Columns.of_shape(pixels.shape))
     parts = Parts.of_image(pixels, segments, all_off)
     fit = lime_on_parts(model, parts, class_index, nb_samples, random_state, kernel_width, ridge)
-    return ImageLime(**vars(fit), segments=segments, masks=fit.samples, image=pixels, blurred=all_off)
+    return ImageLime(**vars(fit), segments=segments, image=pixels, blurred=all_off)
 
 
 def lime_on_parts(

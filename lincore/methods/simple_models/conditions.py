@@ -20,9 +20,6 @@ class Condition:
     cut: float
     is_above: bool
 
-    def holds(self, inputs: Array) -> Array:
-        return (inputs[:, self.position] > self.cut) == self.is_above
-
     def opposite(self) -> "Condition":
         return Condition(self.position, self.cut, not self.is_above)
 
