@@ -89,14 +89,15 @@ class Experiment:
         return replace(self, data=data, spec=ModelSpec(OWN_MODEL, own_kind=ModelKind(name)))
 
     @property
+    @cached
     def test_outputs(self) -> Array:
-        return _test_outputs(self)
+        return _fit(self).outputs(self.data.test)
 
     @property
+    @cached
     def predicted(self) -> Array:
-        if self.model.has_own_rule:
-            return _test_decisions(self)
-        return self.model.decide(self.test_outputs)
+        model = _fit(self)
+        return model.decisions(self.data.test) if model.has_own_rule else model.decide(self.test_outputs)
 
     @property
     def labels(self) -> Array:
@@ -227,13 +228,3 @@ def _fit(experiment: Experiment) -> Fitted:
     announce(f"Training: {spec.kind.title}")
     rows = training_rows(data, spec)
     return train(spec, data.modality, data.train[rows], data.y_train[rows], count, experiment.seed)
-
-
-@cached
-def _test_outputs(experiment: Experiment) -> Array:
-    return _fit(experiment).outputs(experiment.data.test)
-
-
-@cached
-def _test_decisions(experiment: Experiment) -> Array:
-    return _fit(experiment).decisions(experiment.data.test)
