@@ -55,7 +55,7 @@ class Dataset:
     @property
     def has_probabilities(self) -> bool:
         """False for a user's classifier that gives only scores, as `SVC()` does."""
-        return self.own_model is None or not self.own_model.gives_scores
+        return self.own_model is None or self.own_model.adapter.gives != "scores"
 
     @property
     def output_noun(self) -> str:
@@ -71,7 +71,7 @@ class Dataset:
     @property
     def precision(self) -> float:
         """The share of a number that the model's arithmetic may lose."""
-        return self.own_model.precision if self.own_model else float(np.finfo(float).eps)
+        return self.own_model.adapter.precision if self.own_model else float(np.finfo(float).eps)
 
     @property
     def nbytes(self) -> int:

@@ -19,10 +19,6 @@ class ArrayInputs:
     layout: Layout
     dtype: np.dtype = field(default_factory=lambda: np.dtype(float))
 
-    @property
-    def precision(self) -> float:
-        return _precision([self.dtype])
-
     def samples(self, rows: Array) -> Any:
         values = self.layout.to_model(rows)
         if self.dtype == np.uint8 and len(self.layout.shape) > 1:  # what image libraries insist on
@@ -46,10 +42,6 @@ class FrameInputs:
         inner = [dtype.categories.dtype if dtype == "category" else dtype for dtype in columns.dtypes]
         dtypes = tuple(new if new.kind in "iuf" else old for new, old in zip(inner, columns.dtypes, strict=True))
         return cls(replace(columns, dtypes=dtypes), names)
-
-    @property
-    def precision(self) -> float:
-        return _precision(self.columns.dtypes)
 
     def samples(self, rows: Array) -> Any:
         names = self.names or range(rows.shape[1])
@@ -81,7 +73,6 @@ class TextInputs:
     """A list of texts."""
 
     columns: Columns
-    precision = float(np.finfo(float).eps)
 
     def samples(self, rows: Array) -> Any:
         return self.columns.decode(rows)
@@ -94,8 +85,3 @@ def _fits(values: Array, dtype: np.dtype) -> bool:
     """Whether a type of whole numbers holds them all as they are."""
     with np.errstate(invalid="ignore"):
         return bool((values.astype(dtype) == values).all())
-
-
-def _precision(dtypes: Any) -> float:
-    floats = [getattr(dtype, "numpy_dtype", dtype) for dtype in dtypes if dtype.kind == "f"]
-    return max(float(np.finfo(dtype).eps) for dtype in [*floats, float])

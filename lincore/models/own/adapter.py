@@ -37,7 +37,7 @@ class Adapter:
     network: Any = None  # a `TorchNetwork`, if it has layers
     transformer: Any = None  # a `TextClassifier`, if it is a pipeline of transformers…
     pipeline: Any = None  # …and that pipeline
-    precision: float = float(np.finfo(float).eps)
+    precision: float = float(np.finfo(float).eps)  # of its own arithmetic, or of its inputs if they are coarser
     takes_any_type: bool = True  # whether it may be given polars, tensors or sparse matrices as they are
     why_no_outputs: str = ""  # for a model that gives only labels
     notes: tuple[str, ...] = ()

@@ -119,14 +119,15 @@ def _entered(
     taken = [samples.columns.position(name) for name in features]
     if features:
         rows = rows[:, taken]
-    adapter = entrance.settle(*entrance.check(adapter, test.checked, samples.inputs.samples(rows)), meaning)
+    rebuilt = samples.inputs.samples(rows)
+    adapter = entrance.settle(*entrance.check(adapter, test.checked, rebuilt), meaning)
     if features:
         columns = samples.columns.select(taken)
         notes = texts.require_text_unused(adapter, samples.inputs, columns, samples.test[:, taken], WORDS_ALONE)
         samples = replace(samples, notes=(*samples.notes, *notes))
-    if is_tensor(adapter.template):  # NumPy has no bfloat16, so only the tensor knows how coarse it is
-        adapter = replace(adapter, precision=precision_of(adapter.template))
-    return adapter, samples, features
+    # NumPy has no bfloat16, so only a tensor knows how coarse it is.
+    of_inputs = precision_of(adapter.template if is_tensor(adapter.template) else rebuilt)
+    return replace(adapter, precision=max(adapter.precision, of_inputs)), samples, features
 
 
 def _advice(model: Any, X: Any) -> str:

@@ -39,15 +39,6 @@ class OwnModel:
         """The user's estimator, or None if scikit-learn cannot clone it."""
         return self.adapter.estimator
 
-    @property
-    def gives_scores(self) -> bool:
-        return self.adapter.gives == "scores"
-
-    @property
-    def precision(self) -> float:
-        """The precision of its inputs, or of its own arithmetic if that is coarser."""
-        return max(self.adapter.precision, self.inputs.precision)
-
     def samples(self, rows: Array) -> Any:
         """Rows of the matrix as the model is given them."""
         return self.adapter.prepare(self.inputs.samples(rows))

@@ -107,10 +107,6 @@ class _Translated:
     shared: Columns
     own: Columns
 
-    @property
-    def precision(self) -> float:
-        return self.inputs.precision
-
     def samples(self, rows: Array) -> Any:
         table = self.shared.frame(rows)[list(self.own.names)]
         for name, levels in zip(self.own.names, self.own.levels, strict=True):
