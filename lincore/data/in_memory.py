@@ -10,8 +10,8 @@ import scipy
 
 from lincore.base import Array, as_array, collected, is_tensor, plain
 from lincore.data.containers import is_polars
-from lincore.data.inputs import ArrayInputs, FrameInputs, Inputs, TextInputs
-from lincore.data.modality import Images, Modality, Table
+from lincore.data.inputs import ArrayInputs, Inputs, TextInputs
+from lincore.data.modality import Images, Modality
 from lincore.data.texts import TextColumn, Texts
 from lincore.methods.tables import Columns
 from lincore.networks.layout import Layout
@@ -154,8 +154,8 @@ def as_frame(X: Any, names: Sequence[Hashable], what: str) -> pd.DataFrame:
     return pd.DataFrame(as_array(X), columns=list(names)).infer_objects()
 
 
-def read_frames(test: pd.DataFrame, train: pd.DataFrame | None, coded: Container[str]) -> Samples:
-    """`coded` names the columns that the model reads as labels."""
+def read_frames(test: pd.DataFrame, train: pd.DataFrame | None, coded: Container[str]) -> tuple[Columns, list[Array]]:
+    """The columns, and a matrix for each frame. `coded` names the columns that the model reads as labels."""
     both = test if train is None else pd.concat([test, train], ignore_index=True)
     columns = Columns.of_frame(both)
     levels = list(columns.levels)
@@ -174,16 +174,4 @@ def read_frames(test: pd.DataFrame, train: pd.DataFrame | None, coded: Container
     if is_infinite.any():
         name = columns.names[is_infinite.argmax()]
         raise ValueError(f'The column "{name}" holds infinities. Replace them with a number, or with NaN.')
-    blanks = {
-        position: column[column.isna()].iloc[0]
-        for position, (_, column) in enumerate(test.items())
-        if column.dtype == object and column.hasnans
-    }
-    return Samples(Table(columns), matrices[0], matrices[-1], FrameInputs(columns, columns.names, blanks=blanks))
-
-
-def plain_inputs(X: Any, columns: Columns) -> Inputs:
-    """For a table that came without names."""
-    if X.dtype.kind in "iuf" and columns.numeric.all():
-        return ArrayInputs(Layout(columns.shape), X.dtype)
-    return FrameInputs(columns, ())
+    return columns, matrices

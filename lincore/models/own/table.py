@@ -1,15 +1,16 @@
 """Match a table in memory to a user's model: which columns it takes, under which names, and which as categories."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from lincore.data.in_memory import Samples, as_frame, plain_inputs, read_frames
-from lincore.data.inputs import FrameInputs, Inputs
+from lincore.data.in_memory import Samples, as_frame, read_frames
+from lincore.data.inputs import ArrayInputs, FrameInputs, Inputs
+from lincore.data.modality import Table
 from lincore.domains.domain import some_of
 from lincore.models.own.adapter import Adapter, name_key
+from lincore.networks.layout import Layout
 
 
 def read_table_for(
@@ -24,24 +25,27 @@ def read_table_for(
     train = None if X_train is None else _training_frame(X_train, test, taken)
 
     coded = {titles[names.index(name)] for name in codes}
-    samples = read_frames(
+    every_column, matrices = read_frames(
         test.set_axis(titles, axis=1), None if train is None else train.set_axis(titles, axis=1), coded
     )
-
     position_of = {name: position for position, name in enumerate(names)}
     positions = [position_of[name] for name in taken]
-    columns = samples.columns.select(positions)
-    inputs: Inputs
+    columns = every_column.select(positions)
+    inputs: Inputs = FrameInputs(columns, ())
     if is_frame or adapter.features:
-        assert isinstance(samples.inputs, FrameInputs)
-        blanks = {new: samples.inputs.blanks[old] for new, old in enumerate(positions) if old in samples.inputs.blanks}
+        blanks = {
+            position: column[column.isna()].iloc[0]
+            for position, (_, column) in enumerate(test[taken].items())
+            if column.dtype == object and column.hasnans
+        }
         inputs = FrameInputs(columns, adapter.features or tuple(taken), blanks)
-    else:
-        inputs = plain_inputs(X, columns)
+    elif X.dtype.kind in "iuf" and columns.numeric.all():
+        inputs = ArrayInputs(Layout(columns.shape), X.dtype)
 
     unused = [titles[position] for position in sorted(set(range(len(names))) - set(positions))]
     notes = (f"Your model does not take {some_of(unused)}, by which rows can only be grouped.",) if unused else ()
-    return adapter, replace(samples, inputs=inputs, notes=notes), tuple(map(str, columns.names))
+    samples = Samples(Table(every_column), matrices[0], matrices[-1], inputs, notes)
+    return adapter, samples, tuple(map(str, columns.names))
 
 
 def match_columns(adapter: Adapter, table: pd.DataFrame, has_names: bool) -> tuple[Adapter, list[Any], list[Any]]:
