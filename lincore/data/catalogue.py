@@ -38,7 +38,7 @@ def _fashion() -> Dataset:
         train, test = (file[name].reshape(-1, 784) / 255 for name in ("X_train", "X_test"))
         y_train, y_test = (file[name].astype(int) for name in ("y_train", "y_test"))
     modality = Images(Columns.of_shape((28, 28)))
-    data = Dataset("", "", None, modality, train, test, y_train, y_test, GARMENTS, "garment")
+    data = Dataset(modality, train, test, y_train, y_test, GARMENTS, "garment")
     return replace(data, default_positive="Shirt", default_sample=19)
 
 

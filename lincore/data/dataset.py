@@ -20,9 +20,6 @@ TEST_SHARE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    name: str
-    title: str
-    key: Hashable  # equal keys mean equal contents
     modality: Modality  # what kind of thing a sample is
     train: Array
     test: Array
@@ -30,6 +27,9 @@ class Dataset:
     y_test: Array
     classes: tuple[str, ...]  # empty for a regression
     target: str
+    name: str = ""
+    title: str = ""
+    key: Hashable = None  # equal keys mean equal contents
     default_features: tuple[str, ...] = ()  # empty for all
     default_plane: tuple[str, str] = ("", "")
     default_slice: str = ""
@@ -203,7 +203,6 @@ def from_table(table: pd.DataFrame, target: str, *, regression: bool = False, **
     else:
         train = test = np.arange(len(y))
         details["has_training_rows"] = False
-    details = {"name": "", "title": "", "key": None} | details
     return Dataset(
         modality=Table(columns),
         train=columns.encode(features.iloc[train]),  # encoding all rows first would double the memory
@@ -229,7 +228,6 @@ def from_images(images: Array, labels: Array, classes: Sequence[str], target: st
         raise ValueError("Images must be an array (images, height, width[, channels]) with values from 0 to 1.")
     rows = images.reshape(len(images), -1).astype(float)
     train, test = split_rows(labels, regression=False, in_time_order=False)
-    details = {"name": "", "title": "", "key": None} | details
     return Dataset(
         modality=Images(Columns.of_shape(images.shape[1:])),
         train=rows[train],
