@@ -143,3 +143,9 @@ def _are_made_up(names: Any) -> bool:
 
 def comes_from(model: Any, library: str) -> bool:
     return any(kind.__module__.partition(".")[0] == library for kind in type(model).__mro__)
+
+
+def codes_at(model: Any, positions: Sequence[int], table: pd.DataFrame) -> Levels:
+    """The columns at these positions, for a model that reads them as labels and keeps no list of their values."""
+    names = recorded_columns(model)["features"] or list(table.columns)
+    return {names[position]: None for position in positions if position < len(names)}

@@ -1,6 +1,6 @@
 """Wrap a user's model as a `Fitted`, so that panels can call it as they call a built-in model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -52,18 +52,15 @@ class FittedOwn(Fitted):
         return self.is_classifier and self.adapter.decide is not None
 
     def known_outputs(self, rows: Array) -> Array:
-        return in_chunks(self._checked_outputs, rows, max(rows.shape[1], self.class_count))
+        return self._in_chunks(self._outputs_for, rows)
 
     def decisions(self, rows: Array) -> Array:
         if not self.has_own_rule:
             return super().decisions(rows)
-        return self.known_classes[in_chunks(self._predicted_positions, rows, max(rows.shape[1], self.class_count))]
+        return self.known_classes[self._in_chunks(self._positions_for, rows)]
 
-    def _checked_outputs(self, rows: Array) -> Array:
-        return self._outputs_for(self.form.samples(rows))
-
-    def _predicted_positions(self, rows: Array) -> Array:
-        return self._positions_for(self.form.samples(rows))
+    def _in_chunks(self, ask: Callable[[Any], Array], rows: Array) -> Array:
+        return in_chunks(lambda part: ask(self.form.samples(part)), rows, max(rows.shape[1], self.class_count))
 
     def _outputs_for(self, batch: Any) -> Array:
         found = self.adapter.outputs(batch)
@@ -83,7 +80,7 @@ class FittedOwn(Fitted):
         return pd.Index(self.adapter.classes).get_indexer(predicted.ravel())
 
 
-class FittedOwnText(FittedOwn, FittedText):
+class FittedOwnText(FittedText, FittedOwn):
     """A user's model of texts."""
 
     @property
@@ -99,9 +96,6 @@ class FittedOwnText(FittedOwn, FittedText):
         estimator = self.adapter.estimator
         parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
         return any(name.endswith("__norm") and value for name, value in parameters.items())
-
-    def known_outputs(self, rows: Array) -> Array:
-        return self.known_text_outputs(self.columns.decode(rows))
 
     def known_text_outputs(self, texts: list[str]) -> Array:
         """Each distinct text is asked about once. A function may pad its batch, so it gets texts of like length."""

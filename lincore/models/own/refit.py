@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def own_kind(data: Dataset) -> ModelKind:
     estimator = data.own_model.estimator
     if not data.has_training_rows or not can_be_refitted(estimator):
         return ModelKind(title)
-    return ModelKind(title, knobs=_knobs(estimator, len(data.train)), refit=_Refit(data))
+    return ModelKind(title, knobs=_knobs(estimator, len(data.train)), refit=partial(_refit, data))
 
 
 def can_be_refitted(estimator: Any) -> bool:
@@ -85,59 +86,51 @@ def _knobs(estimator: Any, row_count: int) -> tuple[Knob, ...]:
     return tuple(knobs)
 
 
-@dataclass(frozen=True, eq=False)
-class _Refit:
-    source: Dataset
+def _refit(
+    source: Dataset, knobs: Mapping[str, Any], columns: Columns, rows: Array, y: Array, seed: int, weights: Array | None
+) -> Fitted:
+    original = source.own_model.adapter
+    estimator, inputs = _for_columns(source, columns)
+    estimator = fresh_copy(estimator, knobs, seed)
+    count = len(source.classes)
+    labels = np.asarray(original.classes)[y] if count else y
+    options = {}
+    if weights is not None:
+        prefix, last = last_step(estimator)
+        if has_fit_parameter(last, "sample_weight"):
+            options[f"{prefix}sample_weight"] = weights
+        else:
+            drawn = generator(seed, "weighted rows").choice(len(y), len(y), p=weights / weights.sum())
+            rows, y, labels = rows[drawn], y[drawn], labels[drawn]
+    with refusing("A copy of your model cannot be fitted for this"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # they would be about a fit that the user never asked for
+        with fixed_effort():
+            estimator.fit(original.prepare(inputs.samples(rows)), labels, **options)
+    copy = entrance.adapter_for(estimator, None, Meaning())
+    # It is given its batches just as the original is.
+    adapter = replace(original, call=copy.call, decide=copy.decide, classes=copy.classes, estimator=estimator)
+    known = np.unique(y) if count else np.empty(0)
+    model = wrapper_for(inputs)(columns, count, known, len(rows), adapter, inputs)
+    return with_own_threshold(model, rows[:500])
 
-    def __call__(
-        self,
-        knobs: Mapping[str, Any],
-        columns: Columns,
-        rows: Array,
-        y: Array,
-        seed: int,
-        weights: Array | None,
-    ) -> Fitted:
-        original = self.source.own_model.adapter
-        estimator, inputs = self._for_columns(original.estimator, columns)
-        estimator = fresh_copy(estimator, knobs, seed)
-        count = len(self.source.classes)
-        labels = np.asarray(original.classes)[y] if count else y
-        options = {}
-        if weights is not None:
-            prefix, last = last_step(estimator)
-            if has_fit_parameter(last, "sample_weight"):
-                options[f"{prefix}sample_weight"] = weights
-            else:
-                drawn = generator(seed, "weighted rows").choice(len(y), len(y), p=weights / weights.sum())
-                rows, y, labels = rows[drawn], y[drawn], labels[drawn]
-        with refusing("A copy of your model cannot be fitted for this"), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # they would be about a fit that the user never asked for
-            with fixed_effort():
-                estimator.fit(original.prepare(inputs.samples(rows)), labels, **options)
-        copy = entrance.adapter_for(estimator, None, Meaning())
-        # It is given its batches just as the original is.
-        adapter = replace(original, call=copy.call, decide=copy.decide, classes=copy.classes, estimator=estimator)
-        known = np.unique(y) if count else np.empty(0)
-        model = wrapper_for(inputs)(columns, count, known, len(rows), adapter, inputs)
-        return with_own_threshold(model, rows[:500])
 
-    def _for_columns(self, estimator: Any, columns: Columns) -> tuple[Any, Any]:
-        """The estimator and its inputs, where a panel has added a column, dropped one or encoded them all."""
-        if self.source.is_text:  # a panel may have edited the texts
-            return estimator, TextInputs(columns)
-        own = as_model_sees(self.source)
-        inputs = own.own_model.inputs
-        names = own.columns.names
-        if columns.names == names:
-            return estimator, inputs
-        if columns.names[: len(names)] == names:
-            framed = inputs if isinstance(inputs, FrameInputs) else FrameInputs(own.columns, ())
-            return estimator, framed.with_column(columns)
-        if set(columns.names) <= set(names):
-            kept = [names.index(name) for name in columns.names]
-            return estimator, _WithConstants(inputs, own.train[np.isnan(own.train).sum(axis=1).argmin()], kept)
-        return last_step(estimator)[1], ArrayInputs(Layout(columns.shape))
+def _for_columns(source: Dataset, columns: Columns) -> tuple[Any, Any]:
+    """The estimator and its inputs, where a panel has added a column, dropped one or encoded them all."""
+    estimator = source.own_model.estimator
+    if source.is_text:  # a panel may have edited the texts
+        return estimator, TextInputs(columns)
+    own = as_model_sees(source)
+    inputs = own.own_model.inputs
+    names = own.columns.names
+    if columns.names == names:
+        return estimator, inputs
+    if columns.names[: len(names)] == names:
+        framed = inputs if isinstance(inputs, FrameInputs) else FrameInputs(own.columns, ())
+        return estimator, framed.with_column(columns)
+    if set(columns.names) <= set(names):
+        kept = [names.index(name) for name in columns.names]
+        return estimator, _WithConstants(inputs, own.train[np.isnan(own.train).sum(axis=1).argmin()], kept)
+    return last_step(estimator)[1], ArrayInputs(Layout(columns.shape))
 
 
 @dataclass(frozen=True, eq=False)

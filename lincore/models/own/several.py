@@ -82,11 +82,8 @@ def on_shared_columns(source: Dataset, name: str) -> Dataset:
 def _reads_alike(source: Dataset, data: Dataset) -> bool:
     ours = as_model_sees(source)
     has_same_names = ours.table_features == data.table_features and ours.classes == data.classes
-    return has_same_names and np.array_equal(ours.test, data.test, equal_nan=True) and _codes(ours) == _codes(data)
-
-
-def _codes(data: Dataset) -> list[bool]:
-    return [levels is not None for levels in data.columns.levels]
+    has_same_kinds = np.array_equal(ours.columns.numeric, data.columns.numeric)
+    return has_same_names and has_same_kinds and np.array_equal(ours.test, data.test, equal_nan=True)
 
 
 def _in_order(adapter: Adapter, classes: tuple[str, ...], wanted: tuple[str, ...]) -> Adapter:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lincore.models.own.adapter import Adapter, Levels, recorded_columns
+from lincore.models.own.adapter import Adapter, codes_at, recorded_columns
 
 
 def adapt(model: Any) -> Adapter:
@@ -17,7 +17,7 @@ def adapt(model: Any) -> Adapter:
         "probabilities" if classes else "values",
         classes,
         decide=partial(_predict, model, prediction_type="Class") if classes else None,
-        find_codes=partial(_codes, model),
+        find_codes=partial(codes_at, model, model.get_cat_feature_indices()),
         estimator=None if type(model).__name__ == "CatBoost" else _unfitted(model),
         takes_any_type=not model.get_cat_feature_indices(),
         **recorded_columns(model),
@@ -40,8 +40,3 @@ def _predict(model: Any, batch: Any, **options: str) -> Any:
         names = [batch.columns[position] for position in positions]
         batch = batch.astype({name: int for name in names if batch[name].dtype.kind == "f"})
     return model.predict(batch, **options)
-
-
-def _codes(model: Any, table: pd.DataFrame) -> Levels:
-    names = recorded_columns(model)["features"] or list(table.columns)
-    return {names[position]: None for position in model.get_cat_feature_indices() if position < len(names)}

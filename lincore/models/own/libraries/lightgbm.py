@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lincore.models.own.adapter import Adapter, Levels, name_key, recorded_columns
+from lincore.models.own.adapter import Adapter, Levels, codes_at, name_key, recorded_columns
 
 # With any other objective it gives values. A custom one has no name, and cross-entropy also fits shares.
 _GIVES: dict[str, Any] = {
@@ -22,7 +22,7 @@ def adapt(booster: Any) -> Adapter:
     return Adapter(
         booster.predict,
         _GIVES.get(objective, "values"),
-        find_codes=partial(_codes, booster),
+        find_codes=partial(codes_at, booster, _declared(booster)),
         find_categories=partial(_categories, booster),
         **recorded_columns(booster),
     )
@@ -32,11 +32,6 @@ def _declared(booster: Any) -> list[int]:
     """The positions of its categorical features. A Booster that was loaded keeps them under the second name."""
     found = booster.params.get("categorical_column") or booster.params.get("categorical_feature") or ()
     return [position for position in found if isinstance(position, int)]
-
-
-def _codes(booster: Any, table: pd.DataFrame) -> Levels:
-    names = recorded_columns(booster)["features"] or list(table.columns)
-    return {names[position]: None for position in _declared(booster) if position < len(names)}
 
 
 def _categories(booster: Any, table: pd.DataFrame) -> Levels:
