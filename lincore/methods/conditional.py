@@ -3,7 +3,7 @@
 import numpy as np
 
 from lincore.base import Array
-from lincore.methods.tables import column_median, column_spread
+from lincore.methods.tables import column_median, column_spread, commonest
 from lincore.runtime import lazy_sklearn as sklearn
 
 MOST_VALUES = 12  # of a text column
@@ -45,5 +45,4 @@ def _as_inputs(column: Array, is_number: bool) -> Array:
         centred = np.nan_to_num(column[:, None] - column_median(column[:, None]))
         return centred / (column_spread(centred)[0] or 1)
     codes = np.nan_to_num(column, nan=-1)
-    values, counts = np.unique(codes, return_counts=True)
-    return (codes[:, None] == values[np.argsort(-counts, kind="stable")[:MOST_VALUES]]).astype(float)
+    return (codes[:, None] == commonest(codes, MOST_VALUES)).astype(float)

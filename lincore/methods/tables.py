@@ -190,6 +190,21 @@ def column_mean(rows: Array) -> Array:
     return np.nanmean(_without_empty_columns(rows), axis=0)
 
 
+def commonest(column: Array, most: int) -> Array:
+    """A column's most frequent values, blanks aside, the commonest first."""
+    distinct, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    return distinct[np.argsort(-counts, kind="stable")[:most]]
+
+
+def weighted_values(column: Array, most: int) -> tuple[Array, Array]:
+    """A column's values, and the rows that have each. Past `most` values, evenly spaced quantiles stand for them."""
+    distinct, counts = np.unique(column, return_counts=True)
+    if len(distinct) <= most:
+        return distinct, counts
+    middles = (np.arange(most) + 0.5) * len(column) / most
+    return np.unique(np.sort(column)[middles.astype(int)], return_counts=True)
+
+
 def _without_empty_columns(rows: Array) -> Array:
     """Fill empty columns with zeros, since NumPy warns about them."""
     return np.where(np.isnan(rows).all(axis=0), 0.0, rows)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import Array
-from lincore.methods.tables import Columns, column_median, column_spread
+from lincore.methods.tables import Columns, column_median, column_spread, commonest
 
 MOST_LEVELS = 40
 MOST_DUMMIES = 1000
@@ -69,6 +69,5 @@ class Encoder:
 
 def _common_codes(values: Array, levels: pd.Index, most: int) -> list[int]:
     """The commonest levels' codes, sorted by name, so that the order in which levels are shown changes no model."""
-    codes, counts = np.unique(values[~np.isnan(values)].astype(int), return_counts=True)
-    common = codes[np.argsort(-counts, kind="stable")][:most]
+    common = commonest(values, most).astype(int)
     return sorted(common, key=lambda code: str(levels[code]))

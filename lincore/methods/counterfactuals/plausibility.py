@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lincore.base import Array
-from lincore.methods.tables import column_spread
+from lincore.methods.tables import column_spread, commonest
 from lincore.runtime.progress import track
 
 FEW_VALUES = 20  # a number with more than these is cut into bins
@@ -35,7 +35,7 @@ class Support:
         self.background = background
         self.is_exact = ~numeric | np.array([len(np.unique(column)) <= FEW_VALUES for column in background.T])
         self._widths = np.where(self.is_exact, 1, BIN_WIDTH * column_spread(background))
-        self._known = [_commonest(column) for column in self._coarse(background).T]
+        self._known = [np.sort(commonest(column, MOST_BINS)) for column in self._coarse(background).T]
         # The bins of all features are numbered in one run. Each feature's last is for blanks and unknown values.
         self._sizes = np.array([len(known) + 1 for known in self._known])
         self._starts = np.cumsum(self._sizes) - self._sizes
@@ -117,9 +117,3 @@ class Support:
             firsts = np.searchsorted(self._bins[:, feature], wanted[asking], sorter=order)
             chosen[asking] = order[firsts + rng.integers(self._counts[wanted[asking]])]
         return self.background[chosen]
-
-
-def _commonest(values: Array) -> Array:
-    """The most frequent values, sorted and without blanks."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    return np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_BINS]])

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lincore.base import Array
-from lincore.methods.batches import chunks
+from lincore.methods.batches import one_at_a_time
 from lincore.methods.effects.dependence import OneOutput
+from lincore.methods.tables import weighted_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Shapes:
     def of(cls, output: OneOutput, rows: Array, most_values: int) -> "Shapes":
         """Read a model's shapes. Each has a mean of 0 over the rows, so the intercept is the mean output."""
         reference = rows[0]
-        values, counts = zip(*(_weighted_values(column, most_values) for column in rows.T), strict=True)
+        values, counts = zip(*(weighted_values(column, most_values) for column in rows.T), strict=True)
         found = _with_values(output, reference, values)
         means = np.array([np.average(outputs, weights=own) for outputs, own in zip(found, counts, strict=True)])
         sizes = [np.average(np.abs(f - mean), weights=own) for f, mean, own in zip(found, means, counts, strict=True)]
@@ -40,21 +41,9 @@ class Shapes:
         return np.column_stack([effects[own] for effects, own in zip(self.at(values), places, strict=True)])
 
 
-def _weighted_values(column: Array, most: int) -> tuple[Array, Array]:
-    """A column's values, and the rows that have each. Past `most` values, evenly spaced quantiles stand for them."""
-    if len(np.unique(column)) > most:
-        column = np.sort(column)[((np.arange(most) + 0.5) * len(column) / most).astype(int)]
-    return np.unique(column, return_counts=True)
-
-
 def _with_values(output: OneOutput, reference: Array, values: Sequence[Array] | Array) -> list[Array]:
     """The outputs when one feature of the reference at a time takes each of its values, computed in batches."""
     counts = [len(own) for own in values]
     positions = np.repeat(np.arange(len(counts)), counts)
-    numbers = np.concatenate(list(values))
-    outputs = np.empty(len(numbers))
-    for part in chunks(len(numbers), len(reference)):
-        copies = np.tile(reference, (len(numbers[part]), 1))
-        copies[np.arange(len(copies)), positions[part]] = numbers[part]
-        outputs[part] = output(copies)
+    outputs = one_at_a_time(output, reference, positions, np.concatenate(list(values)))
     return np.split(outputs, np.cumsum(counts)[:-1])

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import Array, Predict
-from lincore.methods.batches import in_chunks
+from lincore.methods.batches import one_at_a_time
 from lincore.methods.lime.bins import shares_bin
 from lincore.methods.lime.limits import natural_limits
 from lincore.methods.outputs import Outputs, choose_class, model_outputs
-from lincore.methods.tables import Columns, column_spread, sample_and_background
+from lincore.methods.tables import Columns, column_spread, sample_and_background, weighted_values
 
 MOST_VALUES = 50  # that stand in for a feature's background
 
@@ -61,16 +61,9 @@ def actual_on_matrix(
         else:
             trials.append(_trials(feature, column, sign=-1))
 
-    def try_out(batch: Array) -> Array:
-        features, values, _ = batch.T
-        copies = np.tile(sample, (len(batch), 1))
-        copies[np.arange(len(batch)), features.astype(int)] = values
-        return model(copies)
-
-    table = np.vstack(trials)
-    outputs = in_chunks(try_out, table, len(sample))
+    features, values, shares = np.vstack(trials).T
+    outputs = one_at_a_time(model, sample, features.astype(int), values)
     chosen = outputs[:, choose_class(outputs[0], class_index)]
-    features, _, shares = table.T
     changes = np.bincount(features.astype(int), shares * (chosen - chosen[0]), len(sample))
     return pd.Series(changes, list(columns.names), name="actual change")
 
@@ -82,8 +75,5 @@ def one_step_up(sample: Array, rows: Array) -> Array:
 
 def _trials(feature: int, values: Array, sign: int) -> Array:
     """Rows of (feature, a new value, its signed share of the mean). For too many values, quantiles stand in."""
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) > MOST_VALUES:
-        middles = (np.arange(MOST_VALUES) + 0.5) * len(values) / MOST_VALUES
-        distinct, counts = np.unique(np.sort(values)[middles.astype(int)], return_counts=True)
+    distinct, counts = weighted_values(values, MOST_VALUES)
     return np.column_stack([np.full(len(distinct), feature), distinct, sign * counts / counts.sum()])
