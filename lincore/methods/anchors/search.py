@@ -6,6 +6,7 @@
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -197,12 +198,6 @@ def _wider_rules(draws: Draws, rule: Rule, place: int, side: str) -> list[Rule]:
 
 def _last_precise(scorer: RuleScorer, rules: list[Rule], bar: float, count: int) -> int:
     """Find the last rule that reaches `bar`, by bisection. The first rule is known to reach it."""
-    good = 0
-    bad = len(rules)
-    while bad - good > 1:
-        middle = (good + bad) // 2
-        if scorer.precision(rules[middle], count) >= bar:
-            good = middle
-        else:
-            bad = middle
-    return good
+    widest_first = rules[:0:-1]
+    too_wide = bisect_left(widest_first, True, key=lambda rule: scorer.precision(rule, count) >= bar)
+    return len(widest_first) - too_wide

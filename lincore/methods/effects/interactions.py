@@ -84,9 +84,7 @@ def interaction_strength(
     return crossing.between(columns.position(first), columns.position(second))
 
 
-def cross(
-    output: OneOutput, rows: Array, names: tuple[Hashable, ...], max_rows: int, seed: int
-) -> "Crossing | DrawnCrossing":
+def cross(output: OneOutput, rows: Array, names: tuple[Hashable, ...], max_rows: int, seed: int) -> "Crossing":
     if len(rows) <= max_rows:
         return Crossing(output, rows, names)
     return DrawnCrossing(output, rows, names, max_rows, generator(seed, "interaction"))
@@ -129,7 +127,7 @@ def _strength(first: Hashable, second: Hashable | None, joint: Array, separate: 
     return InteractionStrength(first, second, joint, left_over, size, share, (size, size), (share, share))
 
 
-class DrawnCrossing:
+class DrawnCrossing(Crossing):
     """Estimates H² by giving each of many rows' values to a few random partners.
 
     A small table that is crossed in full would miss the rare values, which often interact most.
@@ -138,14 +136,10 @@ class DrawnCrossing:
     def __init__(
         self, output: OneOutput, rows: Array, names: tuple[Hashable, ...], max_rows: int, rng: np.random.Generator
     ) -> None:
-        self.output = output
-        self.rows = rows
-        self.names = names
+        super().__init__(output, rows, names)
         count = min(len(rows), max(2, max_rows**2 // max(FEWEST_PARTNERS, max_rows // 25)))
         self.givers, self.weights = _draw_rows(rows, count, rng)
         self.partners = rng.integers(len(rows), size=(count, max(2, max_rows**2 // count)))
-        self._single = cache(lambda position: self._crossed([position]))
-
         drawn = np.union1d(self.givers, self.partners)
         self.unchanged = np.zeros(len(rows))
         self.unchanged[drawn] = in_chunks(output, rows[drawn])
