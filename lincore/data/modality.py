@@ -163,15 +163,11 @@ class Images(Modality):
             return tuple(f"pixel {pixel} ({colour})" for pixel in pixels for colour in COLOURS)
         return tuple(f"pixel {name}" for name in self.columns.names)
 
-    @property
-    def patch_side(self) -> int:
-        """A patch's side in pixels. Patches at the right and lower edges may be cut short."""
-        return math.ceil(max(self.columns.shape[:2]) / PATCHES_A_SIDE)
-
     @cached_property
     def patches(self) -> Array:
         """For each pixel, the number of its square patch, counted row by row. `values[patches]` paints them."""
-        down, across = np.indices(self.columns.shape[:2]) // self.patch_side
+        side = math.ceil(max(self.columns.shape[:2]) / PATCHES_A_SIDE)  # patches at the far edges may be cut short
+        down, across = np.indices(self.columns.shape[:2]) // side
         return freeze(down * (across.max() + 1) + across)
 
     @cached_property

@@ -19,15 +19,11 @@ MOST_WORDS = 10_000
 MANY_TEXTS = 1_000  # among this many, a word that only one text holds is left out
 
 
-def counter_for(text_count: int) -> CountVectorizer:
-    """Raw counts with no stop list. TF-IDF would make words interact, and the usual list drops "not"."""
-    least = 2 if text_count >= MANY_TEXTS else 1
-    return CountVectorizer(analyzer=counted_words, min_df=least, max_features=MOST_WORDS, dtype=np.float64)
-
-
 def count_words(texts: list[str]) -> tuple[CountVectorizer, Any]:
     """The fitted counter, and the texts' sparse counts."""
-    counter = counter_for(len(texts))
+    least = 2 if len(texts) >= MANY_TEXTS else 1
+    # Raw counts with no stop list. TF-IDF would make words interact, and the usual list drops "not".
+    counter = CountVectorizer(analyzer=counted_words, min_df=least, max_features=MOST_WORDS, dtype=np.float64)
     try:
         return counter, counter.fit_transform(texts)
     except ValueError:

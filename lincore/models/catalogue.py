@@ -247,7 +247,7 @@ def all_kinds() -> dict[str, ModelKind]:
     kinds = dict(MODELS)
     for name, added in classifiers().items():
         load = partial(TextClassifier.of, added.model, added.tokenizer)
-        kind = ModelKind(added.title, load=load, reads_text=True, offered=_has_texts, compared=False)
+        kind = ModelKind(added.title, load=load, reads_text=True, offered=lambda d: d.is_text, compared=False)
         kinds[f"{name}-transformer" if name in MODELS else name] = kind
     return kinds
 
@@ -256,10 +256,6 @@ def held_out_count(name: str, data: Dataset) -> int:
     """How many of the held-out rows the model of this name is shown. A transformer would need minutes for all."""
     is_added = name not in MODELS and name not in named_models(data)
     return min(len(data.test), TRANSFORMER_TEXTS) if is_added else len(data.test)
-
-
-def _has_texts(data: Dataset) -> bool:
-    return data.is_text
 
 
 def named_models(data: Dataset) -> list[str]:

@@ -10,7 +10,7 @@ from lincore.base import require_one_of
 from lincore.methods.language import lens, patching
 from lincore.models.language_models import ADDED, TINY, add_language_model, is_empty
 from lincore.networks.language.hugging_face import TransformersModel
-from lincore.networks.language.protocol import LanguageModel
+from lincore.networks.language.protocol import LanguageModel, prompt_tokens
 from lincore.networks.language.tiny import TinyModel
 
 
@@ -44,7 +44,8 @@ def logit_lens(model: Any, prompt: str, *, tokenizer: Any = None) -> pd.DataFram
     >>> lincore.logit_lens("tiny", "lincore linc")["top"].iloc[-1]
     'o'
     """
-    return lens.logit_lens(_entered(model, tokenizer), prompt)
+    entered = _entered(model, tokenizer)
+    return lens.by_layer(entered, lens.lens(entered, prompt_tokens(entered, prompt)))
 
 
 def patch_activations(

@@ -86,6 +86,7 @@ def _load(source: str) -> Added:
     folder = Path(source) if Path(source).is_dir() else _settings_from_hub(source)
     config, is_classifier = _checked_config(folder)
 
+    import huggingface_hub
     import torch
     import transformers
 
@@ -96,8 +97,9 @@ def _load(source: str) -> Added:
     if count > MOST_WEIGHTS:
         raise ValueError(f"It has {count:,} weights, and the limit is {MOST_WEIGHTS:,}.")
     if not Path(source).is_dir() and not _has_weights(folder):
-        _download(source, folder.name, _TOKENIZER)  # first, so that whole weights mean a whole download
-        _download(source, folder.name, [_WEIGHTS, _INDEX, "model-*.safetensors"])
+        # The tokenizer comes first, so that whole weights mean a whole download.
+        for patterns in (_TOKENIZER, [_WEIGHTS, _INDEX, "model-*.safetensors"]):
+            huggingface_hub.snapshot_download(source, revision=folder.name, allow_patterns=patterns)
     if not _has_weights(folder):
         raise ValueError(f"It has no {_WEIGHTS}. Other formats are pickles, which can run code, so they are not read.")
 
@@ -157,12 +159,6 @@ def _settings_from_hub(name: str) -> Path:
     except OSError as error:
         cause = str(error).strip().partition("\n")[0]
         raise ValueError(f"There is no such folder, and Hugging Face did not give it: {cause}") from error
-
-
-def _download(name: str, revision: str, patterns: list[str]) -> None:
-    from huggingface_hub import snapshot_download
-
-    snapshot_download(name, revision=revision, allow_patterns=patterns)
 
 
 def _free_name(title: str) -> str:

@@ -117,10 +117,11 @@ class TorchNetwork:
     @property
     def notes(self) -> tuple[str, ...]:
         """What the user should know of how the module is read."""
+        dtype = str(self._weight.dtype).removeprefix("torch.")
         found = (
             self.key not in (None, LOGITS) and f"Of your module's outputs, {self.key!r} is explained.",
             self.ending.is_worked_back and "Your module's logits are worked back from its probabilities.",
-            self.precision > 1e-4 and f"Your module computes in {self.dtype_name}, whose rounding can hide a bend.",
+            self.precision > 1e-4 and f"Your module computes in {dtype}, whose rounding can hide a bend.",
         )
         return tuple(note for note in found if note)
 
@@ -137,10 +138,6 @@ class TorchNetwork:
     @property
     def precision(self) -> float:
         return float(torch.finfo(self._weight.dtype).eps)
-
-    @property
-    def dtype_name(self) -> str:
-        return str(self._weight.dtype).removeprefix("torch.")
 
     @cached_property
     def _limits(self) -> tuple[int, int | None]:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from lincore.base import Array
 from lincore.methods.language.passes import read
-from lincore.networks.language.protocol import LanguageModel, prompt_tokens, spelt
+from lincore.networks.language.protocol import LanguageModel, spelt
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,3 @@ def by_layer(model: LanguageModel, found: Lens) -> pd.DataFrame:
     """What follows the last position, after each layer."""
     columns = {"top": spelt(model, found.top[1:, -1].tolist()), "probability": found.probability[1:, -1].astype(float)}
     return pd.DataFrame(columns).rename_axis("layer")
-
-
-def logit_lens(model: LanguageModel, prompt: str) -> pd.DataFrame:
-    return by_layer(model, lens(model, prompt_tokens(model, prompt)))
