@@ -37,7 +37,7 @@ class Adapter:
     network: Any = None  # a `TorchNetwork`, if it has layers
     transformer: Any = None  # a `TextClassifier`, if it is a pipeline of transformers…
     pipeline: Any = None  # …and that pipeline
-    precision: float = float(np.finfo(float).eps)
+    precision: float = float(np.finfo(float).eps)  # of its own arithmetic, or of its inputs if they are coarser
     takes_any_type: bool = True  # whether it may be given polars, tensors or sparse matrices as they are
     why_no_outputs: str = ""  # for a model that gives only labels
     notes: tuple[str, ...] = ()
@@ -143,3 +143,9 @@ def _are_made_up(names: Any) -> bool:
 
 def comes_from(model: Any, library: str) -> bool:
     return any(kind.__module__.partition(".")[0] == library for kind in type(model).__mro__)
+
+
+def codes_at(model: Any, positions: Sequence[int], table: pd.DataFrame) -> Levels:
+    """The columns at these positions, for a model that reads them as labels and keeps no list of their values."""
+    names = recorded_columns(model)["features"] or list(table.columns)
+    return {names[position]: None for position in positions if position < len(names)}
