@@ -5,37 +5,18 @@ from starlette.middleware import Middleware
 
 from lincore.hosts.server import addresses, live, search_route, startup, unofficial, uploads
 
-SECTIONS = {
-    "": ["overview"],
-    "Linearity": ["linearity", "compare", "network"],
-    "Explanations": [
-        "interpretable",
-        "importance",
-        "effects",
-        "prediction",
-        "summaries",
-        "gradients",
-        "learnt",
-        "adversarial",
-        "language",
-    ],
-    "Judging a model": ["performance", "unlabelled", "validation", "fairness"],
-    "Class": ["lessons", "cases", "data", "snapshots"],
-}
-
 
 def main() -> None:
     startup.wait_for_libraries()
-    from lincore.catalogue.panels import PAGES
+    from lincore.catalogue.panels import SECTIONS
     from lincore.hosts.classroom import CLASS_PAGES
     from lincore.hosts.streamlit import frame, pin_store, upload_restore
     from lincore.hosts.streamlit.search import box as search_box
 
-    titles = PAGES | CLASS_PAGES
     st.set_page_config(page_title="lincore", page_icon=startup.ICON, layout="wide")
     pages = {
-        section: [st.Page(addresses.page_file(name), title=titles[name], default=name == "overview") for name in names]
-        for section, names in SECTIONS.items()
+        section: [st.Page(addresses.page_file(name), title=titles[name], default=name == "overview") for name in titles]
+        for section, titles in (SECTIONS | {"Class": CLASS_PAGES}).items()
     }
     page = st.navigation(pages, position="top")
     upload_restore.restore_upload()

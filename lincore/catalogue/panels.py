@@ -9,26 +9,33 @@ from lincore.base import require_one_of
 from lincore.catalogue.settings import SETTINGS
 from lincore.panels.panel import REGISTRY, Panel
 
-# The name in a link, and the title.
-PAGES = {
-    "overview": "Overview",
-    "linearity": "Linearity",
-    "compare": "Compare models",
-    "network": "Inside a network",
-    "interpretable": "Interpretable models",
-    "importance": "Feature importance",
-    "effects": "Feature effects",
-    "prediction": "One prediction",
-    "summaries": "Shapley values",
-    "gradients": "Gradients and saliency",
-    "learnt": "What a network has learnt",
-    "adversarial": "Adversarial examples",
-    "language": "Inside a language model",
-    "performance": "Performance",
-    "unlabelled": "Without labels",
-    "validation": "Validation",
-    "fairness": "Fairness",
+# The menu's sections. Each page has its name in a link, and its title.
+SECTIONS = {
+    "": {"overview": "Overview"},
+    "Linearity": {
+        "linearity": "Linearity",
+        "compare": "Compare models",
+        "network": "Inside a network",
+    },
+    "Explanations": {
+        "interpretable": "Interpretable models",
+        "importance": "Feature importance",
+        "effects": "Feature effects",
+        "prediction": "One prediction",
+        "summaries": "Shapley values",
+        "gradients": "Gradients and saliency",
+        "learnt": "What a network has learnt",
+        "adversarial": "Adversarial examples",
+        "language": "Inside a language model",
+    },
+    "Judging a model": {
+        "performance": "Performance",
+        "unlabelled": "Without labels",
+        "validation": "Validation",
+        "fairness": "Fairness",
+    },
 }
+PAGES = {name: title for pages in SECTIONS.values() for name, title in pages.items()}
 # A page's handout keeps the panels that a release had there.
 FORMERLY_ON = {
     "importance": "partial-dependence partial-dependence-2d accumulated-effects interactions",
