@@ -22,7 +22,6 @@ section { border-top: 2px solid #d8dae0; margin-top: 2em; }
 def evidence_page(marks: Marks) -> bytes:
     page = WebPage("Marks and evidence", WIDTH)
     page.parts.append(STYLE)
-    page.text(page.title, "h1")
     page.text(f"{marks.summary()}. This page shows the answers.")
     page.parts.append(_overview(marks))
     if marks.strays:

@@ -14,32 +14,27 @@ WIDTH = 900
 LEAST_HEIGHT = 300  # a figure that is made for a small card would be a thin strip at this width
 
 
-class _Handout(WebPage):
-    def __init__(self, title: str) -> None:
-        super().__init__(title, WIDTH)
-        self.text(title, "h1")
-
-    def snapshot(self, snapshot: Snapshot) -> None:
-        figure = json.loads(snapshot.spec)
-        figure["layout"]["width"] = WIDTH
-        figure["layout"]["height"] = max(figure["layout"]["height"], LEAST_HEIGHT)
-        self.parts.append("<figure>")
-        self.text(with_usual_name(snapshot.title, snapshot.panel), "h3")
-        self.figure(figure)
-        snapshot.write_words(self)
-        self.parts.append("</figure>")
-        self.parts.append(small_table(snapshot.csv))
+def _add(page: WebPage, snapshot: Snapshot) -> None:
+    figure = json.loads(snapshot.spec)
+    figure["layout"]["width"] = WIDTH
+    figure["layout"]["height"] = max(figure["layout"]["height"], LEAST_HEIGHT)
+    page.parts.append("<figure>")
+    page.text(with_usual_name(snapshot.title, snapshot.panel), "h3")
+    page.figure(figure)
+    snapshot.write_words(page)
+    page.parts.append("</figure>")
+    page.parts.append(small_table(snapshot.csv))
 
 
 def of_panels(title: str, panels: Iterable[Panel | View], settings: Settings) -> bytes:
     """A panel that is drawn already keeps the settings that it was drawn with."""
-    handout = _Handout(title)
+    handout = WebPage(title, WIDTH)
     for panel in panels:
         if isinstance(panel, View):
-            handout.snapshot(Snapshot.of(panel, panel.settings))
+            _add(handout, Snapshot.of(panel, panel.settings))
             continue
         try:
-            handout.snapshot(Snapshot.take(panel, settings))
+            _add(handout, Snapshot.take(panel, settings))
         except NotApplicable as reason:
             handout.text(with_usual_name(panel.title, panel.name), "h3")
             handout.text(str(reason))
@@ -47,7 +42,7 @@ def of_panels(title: str, panels: Iterable[Panel | View], settings: Settings) ->
 
 
 def of_snapshots(snapshots: Sequence[Snapshot]) -> bytes:
-    handout = _Handout("Snapshots")
+    handout = WebPage("Snapshots", WIDTH)
     for snapshot in snapshots:
-        handout.snapshot(snapshot)
+        _add(handout, snapshot)
     return handout.to_bytes()

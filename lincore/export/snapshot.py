@@ -100,9 +100,7 @@ class Snapshot:
         if file_format == "csv":
             return csv_file(self.csv)
         figure = for_slide(self.spec) if slide else for_sheet(self.spec)
-        page = WebPage(self.title, figure["layout"]["width"])
-        if not slide:
-            page.text(self.title, "h1")
+        page = WebPage(self.title, figure["layout"]["width"], shows_title=not slide)
         page.figure(figure)
         if not slide:
             self.write_words(page)

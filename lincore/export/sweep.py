@@ -117,9 +117,7 @@ class Sweep:
             frames.append({"figure": figure, "words": words})
         data = {"frames": frames, "config": PLOTLY_CONFIG, "milliseconds": MILLISECONDS}
         as_script = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")  # no text can end the script
-        page = WebPage(self.frames[0].title, frames[0]["figure"]["layout"]["width"])
-        if not slide:
-            page.text(page.title, "h1")
+        page = WebPage(self.frames[0].title, frames[0]["figure"]["layout"]["width"], shows_title=not slide)
         page.parts.append(f"{plotly_script()}<script>const sweep = {as_script};</script>")
         page.parts.append(read_beside(__file__, "sweep.html"))
         if not slide:

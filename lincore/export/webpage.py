@@ -54,11 +54,13 @@ def plotly_script() -> str:
 
 
 class WebPage:
-    def __init__(self, title: str, width: int) -> None:
+    def __init__(self, title: str, width: int, *, shows_title: bool = True) -> None:
         self.title = title
         self.width = width
         self.parts: list[str] = []
         self.has_library = False
+        if shows_title:
+            self.text(title, "h1")
 
     def text(self, text: str, tag: str = "p", style: str = "") -> None:
         if text:
