@@ -29,9 +29,6 @@ def drawing() -> Iterator[Draw]:
     """Start one browser for many figures, since it takes seconds to start."""
     import kaleido
 
-    if not find_chrome():
-        raise ValueError(NO_CHROME)
-
     async def start() -> Any:
         return kaleido.Kaleido(mathjax=False)  # MathJax would be fetched from the internet
 

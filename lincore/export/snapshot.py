@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from lincore.base import require_one_of
 from lincore.catalogue.links import spell_out
 from lincore.export import pictures
-from lincore.export.formats import FORMATS, IMAGE_FORMATS
+from lincore.export.formats import IMAGE_FORMATS
 from lincore.export.pictures import GREY, Paragraph, Picture
 from lincore.export.tables import csv_file, to_csv
 from lincore.export.webpage import WebPage
@@ -94,7 +93,6 @@ class Snapshot:
         page.text(self.footer, style="settings")
 
     def to_bytes(self, file_format: str, *, slide: bool = False) -> bytes:
-        require_one_of("format", file_format, FORMATS)
         if file_format in IMAGE_FORMATS:
             return pictures.to_file(self.picture(slide=slide), file_format)
         if file_format == "csv":

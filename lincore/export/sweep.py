@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from lincore.base import NotApplicable, require_one_of
+from lincore.base import NotApplicable
 from lincore.cards.controls import Control
 from lincore.catalogue.resolve import resolve
 from lincore.catalogue.settings import SETTINGS
 from lincore.export import pictures
-from lincore.export.formats import SWEEP_FORMATS
 from lincore.export.pictures import Paragraph, Picture
 from lincore.export.snapshot import Snapshot
 from lincore.export.webpage import WebPage, plotly_script
@@ -91,7 +90,6 @@ class Sweep:
         return figures
 
     def to_bytes(self, file_format: str, *, slide: bool = False) -> bytes:
-        require_one_of("format", file_format, SWEEP_FORMATS)
         return self._gif(slide) if file_format == "gif" else self._web_page(slide)
 
     def _gif(self, slide: bool) -> bytes:
