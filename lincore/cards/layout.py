@@ -68,7 +68,7 @@ class Card:
         when: Condition = always,
         optional: bool = False,
         wide: bool = False,
-        height: Literal[200, 250, 300, 350, 400] | None = None,
+        height: Literal[250, 300, 350, 400] | None = None,
     ) -> None:
         self.panel = PANELS[name]
         self.bar = Bar(*controls)
@@ -113,8 +113,6 @@ class SampleEditor:
 
 class Group:
     """Parts that belong together. `key` names a group that a style sheet lays out by itself."""
-
-    wide = False
 
     def __init__(self, *parts: "Part", key: str = "") -> None:
         self.parts = parts

@@ -32,17 +32,12 @@ def _words(text: str) -> list[str]:
     return [word for word in singular if word not in FILLER]
 
 
-def _starts(typed: str, known: str) -> bool:
-    """The search runs while a word is still being typed."""
-    return known.startswith(typed)
-
-
-def _is_typo(typed: str, known: str) -> bool:
+def _is_typo(known: str, typed: str) -> bool:
     """Short words are often abbreviations that differ by a letter, so only swapped letters are forgiven in them."""
     if len(typed) < 5:
         return typed == known or (len(typed) == 4 and typed[0] == known[0] and sorted(typed) == sorted(known))
     is_as_long = abs(len(typed) - len(known)) <= 1
-    return _starts(typed, known) or (is_as_long and difflib.SequenceMatcher(None, typed, known).ratio() >= 0.8)
+    return known.startswith(typed) or (is_as_long and difflib.SequenceMatcher(None, typed, known).ratio() >= 0.8)
 
 
 def _rank(typed: list[str], panel: Panel, alike: Callable[[str, str], bool]) -> tuple[int, str] | None:
@@ -50,13 +45,13 @@ def _rank(typed: list[str], panel: Panel, alike: Callable[[str, str], bool]) -> 
     names = {name: _words(name) for name in (*panel.names, panel.name, panel.title)}
 
     def found_in(known: list[str]) -> int:
-        return sum(any(alike(word, other) for other in known) for word in typed)
+        return sum(any(alike(other, word) for other in known) for word in typed)
 
     for name, known in names.items():
         if "".join(known) == "".join(typed):  # so Grad-CAM is also GradCAM
             return 0, name
     for name, known in names.items():
-        if alike("".join(typed), "".join(known)):
+        if alike("".join(known), "".join(typed)):
             return 1, name
     best = max(names, key=lambda name: found_in(names[name]))
     if found_in(names[best]) == len(typed):
@@ -80,7 +75,8 @@ def search(text: str) -> list[Match]:
     words = _words(text)
     telling = [word for word in words if word not in VAGUE]
     whole = _matches(words, str.__eq__)
-    begun = [match for match in _matches(words, _starts) if all(match.panel is not other.panel for other in whole)]
+    starting = _matches(words, str.startswith)  # the search runs while a word is still being typed
+    begun = [match for match in starting if all(match.panel is not other.panel for other in whole)]
     return whole + begun or _matches(words, _is_typo) or _matches(telling, _is_typo)
 
 
