@@ -95,8 +95,7 @@ def verdict_form(case: Case, pins: Pins) -> None:
         "pins": _pin_choices(case, pins) if case.brief.suspect else None,
         "nominated": _unless_chosen(case, pins),
     }
-    mount = st.components.v2.component("lincore_verdict", html=_FORM, js=_SCRIPT, isolate_styles=False)
-    mount(key=name, data=data)
+    state.mount("verdict", _FORM, _SCRIPT, name, data)
 
 
 def own_pins(case: Case, pins: Pins) -> list[Snapshot]:

@@ -17,7 +17,6 @@ from lincore.panels.panel import Click, Panel, View
 
 def _mount(kind: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> None:
     """`kind` names an element's class, and the function of chart.js that fills it."""
-    now = state.visit()
     # Calls that wait for the same module go on in any order, so only the newest may show its data.
     script = f"""{addresses.LOAD_PLOTLY}
 export default async (given) => {{
@@ -26,9 +25,7 @@ export default async (given) => {{
   if (given.parentElement.newest === given) return module.show{kind.title()}(given);
 }};"""
     html = f'<div class="lincore-{kind}"></div>'
-    # Registered on each draw, because a registration belongs to one runtime and AppTest starts many.
-    component = st.components.v2.component(f"lincore_{kind}", html=html, js=script, isolate_styles=False)
-    component(key=key, data={**data, "heard": now.heard}, **callbacks)
+    state.mount(kind, html, script, key, {**data, "heard": state.visit().heard}, **callbacks)
 
 
 def drag_listener() -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import streamlit as st
-
 from lincore.hosts.streamlit import pin_store, state
 from lincore.lessons import question
 from lincore.lessons.lesson import Lesson
@@ -19,9 +17,7 @@ def _mount(key: str, data: Mapping[str, Any], on_event: Callable[[Any], None]) -
         if event := state.reported(key, "event"):
             on_event(event)
 
-    html = '<div class="lincore-course"></div>'
-    component = st.components.v2.component("lincore_course", html=html, js=_SCRIPT, isolate_styles=False)
-    component(key=key, data=data, on_event_change=heard)
+    state.mount("course", '<div class="lincore-course"></div>', _SCRIPT, key, data, on_event_change=heard)
 
 
 def catalogue(lessons: Mapping[str, Lesson], on_open: Callable[[Any], None]) -> None:

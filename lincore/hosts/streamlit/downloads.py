@@ -24,10 +24,9 @@ def as_on_screen(panel: Panel, settings: Settings, visit: state.Visit) -> Snapsh
 def _zoom(panel: Panel) -> dict[str, list[float]]:
     """The ranges of the axes that the reader has zoomed, which only the browser knows."""
     key = f"zoom-{panel.name}"
-    known = (st.session_state.get(key) or {}).get("ranges") or {}
+    known = state.reported(key, "ranges") or {}
     script = read_beside(__file__, "zoom.js")
-    component = st.components.v2.component("lincore_zoom", html="<span></span>", js=script, isolate_styles=False)
-    component(key=key, data={"known": known}, on_ranges_change=lambda: None)
+    state.mount("zoom", "<span></span>", script, key, {"known": known}, on_ranges_change=lambda: None)
     return known
 
 

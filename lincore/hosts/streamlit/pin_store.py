@@ -15,11 +15,8 @@ from lincore.runtime.files import read_beside
 LONGEST_NOTE = 20_000  # characters
 
 STORE = addresses.LOAD_PLOTLY + question.PROGRESS + read_beside(__file__, "store.js")
-_EXCHANGE = {"html": '<div class="lincore-pin-store"></div>', "js": STORE + read_beside(__file__, "pin_store.js")}
-_NOTE = {
-    "html": f'<label class="lincore-note">Note<textarea rows="2" maxlength="{LONGEST_NOTE}"></textarea></label>',
-    "js": STORE + read_beside(__file__, "note.js"),
-}
+_EXCHANGE = STORE + read_beside(__file__, "pin_store.js")
+_NOTE = STORE + read_beside(__file__, "note.js")
 
 
 def pins() -> Pins:
@@ -39,8 +36,8 @@ def pin(snapshots: Sequence[Snapshot]) -> None:
 
 
 def note_box(name: str) -> None:
-    mount = st.components.v2.component("lincore_note", isolate_styles=False, **_NOTE)
-    mount(key=f"note-{name}", data={"name": name, "note": pins().notes.get(name, "")})
+    html = f'<label class="lincore-note">Note<textarea rows="2" maxlength="{LONGEST_NOTE}"></textarea></label>'
+    state.mount("note", html, _NOTE, f"note-{name}", {"name": name, "note": pins().notes.get(name, "")})
 
 
 def _shows_pins() -> bool:
@@ -77,5 +74,5 @@ def exchange() -> None:
     if shows_pins or own.has_orders:
         wanted = {"except": sorted([*own.held, *own.unreadable])} if shows_pins else None
         data = {"orders": own.orders(), "wanted": wanted, "edits": own.edits_heard, "is_loading": own.is_loading}
-        mount = st.components.v2.component("lincore_pin_store", isolate_styles=False, **_EXCHANGE)
-        mount(key="pin-store", data=data, on_report_change=_hear)
+        html = '<div class="lincore-pin-store"></div>'
+        state.mount("pin_store", html, _EXCHANGE, "pin-store", data, on_report_change=_hear)

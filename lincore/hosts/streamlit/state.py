@@ -71,6 +71,13 @@ def settings() -> Settings:
     return visit().settings
 
 
+def mount(name: str, html: str, script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> None:
+    """Draw `html`, for a script of ours to fill from `data`."""
+    # Registered on each draw, because a registration belongs to one runtime and AppTest starts many.
+    component = st.components.v2.component(f"lincore_{name}", html=html, js=script, isolate_styles=False)
+    component(key=key, data=data, **callbacks)
+
+
 def reported(key: str, event: str) -> Any:
     """What a component has sent. It is None if the component left the page while its report was on the way."""
     return (st.session_state.get(key) or {}).get(event)

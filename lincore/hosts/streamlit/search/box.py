@@ -72,8 +72,7 @@ def draw(page: str) -> None:
     """Call it before the page is drawn, since a pick leads to another."""
     data = {"route": search_route.PATH, "reveal": state.visit().kept.pop("card to reveal", None)}
     with st.container(key="search-box"):
-        component = st.components.v2.component("lincore_search", html=HTML, js=SCRIPT, isolate_styles=False)
-        component(key="search", data=data, on_picked_change=_picked)
+        state.mount("search", HTML, SCRIPT, "search", data, on_picked_change=_picked)
     with st.container(key="status-search"):  # always there, so that the line does not shift the panels' identities
         if match := state.visit().kept.get("picked"):
             _open(match)
