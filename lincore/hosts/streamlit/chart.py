@@ -2,13 +2,14 @@
 
 import json
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
 from lincore.cards import frame_service
 from lincore.cards.controls import Control
+from lincore.experiment import Experiment
 from lincore.figures.spec import enlarged
 from lincore.hosts.server import addresses, live
 from lincore.hosts.streamlit import state
@@ -47,16 +48,19 @@ def _card(key: str, data: Mapping[str, Any], **callbacks: Any) -> None:
     _mount("card", key, {**data, "library": addresses.plotly_path(), "look": frame_service.LOOK}, **callbacks)
 
 
-def card(panel: Panel, view: View, on_click: Callable[[Click], None] | None) -> None:
+def card(panel: Panel, view: View) -> None:
     """A panel's figure and caption, which follow the sliders."""
     now = state.visit()
+    settings = now.settings  # a click is about the figure that is drawn now
     key = f"chart-{panel.name}"
-    request = frame_service.request_for(panel, now.settings, now.chosen)
+    request = frame_service.request_for(panel, settings, now.chosen)
 
     def clicked() -> None:
         click = state.reported(key, "clicked")
-        if on_click and click:
-            on_click(Click(float(click["x"]), float(click["y"]), click["sample"]))
+        if panel.on_click and click:
+            at = Click(float(click["x"]), float(click["y"]), click["sample"])
+            if changes := panel.on_click(Experiment.of(settings), settings, at):
+                state.apply(changes)
 
     def played() -> None:
         if report := state.reported(key, "played"):
@@ -65,11 +69,11 @@ def card(panel: Panel, view: View, on_click: Callable[[Click], None] | None) -> 
     if now.kept.get(("request", panel.name)) != request:  # a new figure starts on its first frame
         now.kept["request", panel.name] = request
         now.kept.pop(("frame", panel.name), None)
-    data = {"panel": panel.name, "settings": request, "clickable": on_click is not None}
+    data = {"panel": panel.name, "settings": request, "clickable": panel.on_click is not None}
     has_open_fold = st.session_state.get(f"fold-{panel.name}")  # its table or its downloads must follow too
     if now.is_plain and not has_open_fold:  # a release may then need no rerun
         data["page"] = {"controls": sorted(now.controls), "cards": len(now.drawn)}
-    data |= frame_service.frame_of(view, now.settings.projector)
+    data |= frame_service.frame_of(view, settings.projector)
     _card(key, data, on_clicked_change=clicked, on_played_change=played)
 
 

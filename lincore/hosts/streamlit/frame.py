@@ -28,7 +28,8 @@ def show(name: str, run_page: Callable[[], None]) -> None:
         cases.way_back()
         if not now.waiting:
             sidebar.draw()
-        sharing.draw()
+        with st.sidebar.container(horizontal=True):
+            sharing.buttons()  # after the page, when it is known which settings its panels read
     for fill in now.later:
         fill()
     now.is_drawn = True

@@ -10,7 +10,6 @@ from lincore.cards import frame_service
 from lincore.cards.controls import Control
 from lincore.catalogue.panels import PANELS
 from lincore.catalogue.usual_names import usual_name
-from lincore.experiment import Experiment
 from lincore.hosts.classroom import use_one_thread
 from lincore.hosts.server import load
 from lincore.hosts.streamlit import actions, chart, controls, state
@@ -19,7 +18,7 @@ from lincore.hosts.streamlit.text import as_typed
 from lincore.hosts.streamlit.waiting import showing_progress
 from lincore.models.catalogue import MODELS
 from lincore.panels.map.map import slow_exact_seconds
-from lincore.panels.panel import Click, Panel, View
+from lincore.panels.panel import Panel, View
 from lincore.settings.map import DEFAULT_SAMPLES
 from lincore.words import listing
 
@@ -74,16 +73,10 @@ def _fill_card(name: str) -> None:
     use_one_thread()  # a fragment runs in a thread of its own
     state.write_address()  # first, so that the browser deals with it while the figure is computed
     panel = PANELS[name]
-    settings = state.settings()
-
-    def clicked(click: Click) -> None:
-        if panel.on_click and (changes := panel.on_click(Experiment.of(settings), settings, click)):
-            state.apply(changes)
-
     with load.working():
         if view := _draw(panel):
-            chart.card(panel, view, clicked if panel.on_click else None)
-            actions.row(panel, view, settings)
+            chart.card(panel, view)
+            actions.row(panel, view, state.settings())
     state.visit().owed.discard(name)
 
 

@@ -40,12 +40,6 @@ def link() -> str:
     return share_link(_root(), page, spell_out(now.settings, names) | now.place)
 
 
-def draw() -> None:
-    """Call this after the page, when it is known which settings its panels read."""
-    with st.sidebar.container(horizontal=True):
-        buttons()
-
-
 def buttons() -> None:
     sharing = st.popover("Copy link", key="share", on_change=state.act)
     st.button("Reset", on_click=_reset, help="Return every setting to its default.")

@@ -16,6 +16,7 @@ from lincore.domains import Subset
 from lincore.hosts.server import uploads
 from lincore.hosts.streamlit import controls, state, upload_restore
 from lincore.hosts.streamlit.text import as_typed
+from lincore.words import counted
 
 PREVIEW_ROWS = 50
 SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xlsm")
@@ -130,10 +131,7 @@ def as_dataset(file: UserFile, controls_row: DeltaGenerator) -> Dataset:
 
 def offer(data: Dataset) -> None:
     kind = "Regression" if data.is_regression else f"Classification into {len(data.classes)} classes"
-    count = len(data.default_features)
-    features = "1 feature" if count == 1 else f"{count} features"
-    if data.is_text:
-        features = "the words of each text"
+    features = "the words of each text" if data.is_text else counted(len(data.default_features), "feature")
     st.text(f"{kind}, from {features}: {len(data.train):,} rows train and {len(data.test):,} are held out.")
     if st.button("Use this data", type="primary"):
         upload_restore.use_upload(data)
