@@ -1,6 +1,7 @@
 """Domains that move the selected sample: to a place on the map, to new values, or to a typed sentence."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -57,6 +58,13 @@ class Edits:
         if not isinstance(edits, dict) or not all(self._allows(name, value) for name, value in edits.items()):
             raise ValueError('expected this model\'s features with their new values, such as {"age": 40}')
         return tuple(sorted(edits.items()))
+
+    def value_of(self, name: str, number: float) -> float | str | None:
+        """What a number in a dataset's row stands for, as an edit would give it."""
+        if math.isnan(number):
+            return None
+        levels = self.levels[name]
+        return float(number) if levels is None else levels[int(number)]
 
     def _allows(self, name: str, value: Any) -> bool:
         if name not in self.levels or value is None:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from lincore.cards.controls import Control
 from lincore.domains import Edits
 from lincore.experiment import Experiment
@@ -57,10 +55,7 @@ def control(name: str, settings: Settings) -> dict[str, Any]:
 def _features(domain: Edits, settings: Settings) -> list[dict[str, Any]]:
     """Each feature with its value in the edited sample. None is a blank."""
     row = Experiment.of(settings).edited_row(settings)
-    found = []
-    for (name, levels), number in zip(domain.levels.items(), row, strict=True):
-        value: float | str | None = None
-        if not np.isnan(number):
-            value = float(number) if levels is None else levels[int(number)]
-        found.append({"name": name, "levels": levels and list(levels), "value": value})
-    return found
+    return [
+        {"name": name, "levels": levels and list(levels), "value": domain.value_of(name, number)}
+        for (name, levels), number in zip(domain.levels.items(), row, strict=True)
+    ]

@@ -1,6 +1,5 @@
 """Choosing the test sample, and editing it."""
 
-import math
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -71,20 +70,12 @@ def _say_if_mistaken() -> None:
         st.badge(as_typed(note.removesuffix(".")), icon=":material/close:", color="red")
 
 
-def _shown(name: str, row: Any) -> float | str | None:
-    columns = state.settings().data.columns
-    position = columns.position(name)
-    levels = columns.levels[position]
-    if math.isnan(row[position]):
-        return None
-    return float(row[position]) if levels is None else str(levels[int(row[position])])
-
-
 def _edit(name: str, value: Any) -> None:
     settings = state.settings()
-    domain = settings.domains["edits"]
+    data = settings.data
+    domain: Any = settings.domains["edits"]
     edits = dict(settings.edits) | {name: value}
-    if value == _shown(name, settings.data.test[settings.sample]):  # the sample's own value
+    if value == domain.value_of(name, data.test[settings.sample, data.columns.position(name)]):  # the sample's own
         del edits[name]
     text = domain.write(edits.items())
     try:
@@ -113,6 +104,7 @@ def editor() -> None:
         controls.column(["sentence"])
         return
     row = Experiment.of(settings).edited_row(settings)
+    domain: Any = settings.domains["edits"]
     names = data.table_features
     if len(names) > MOST_EDITORS:
         controls.bar("feature")
@@ -120,13 +112,13 @@ def editor() -> None:
     with st.container(horizontal=True, key="editor"):
         for name in names:
             position = data.columns.position(name)
-            levels = data.columns.levels[position]
-            value: Any = _shown(name, row)
+            levels = domain.levels[name]
+            value = domain.value_of(name, row[position])
             field = controls.mirror(f"edit-{position}", value, data.key, partial(_edit, name))
             field |= {"label": as_typed(name), "placeholder": "blank", "width": "stretch"}
             if levels is None:
                 st.number_input(value=None, step=edit_step(data, position), format="%g", **field)
             else:
-                st.selectbox(options=list(map(str, levels)), index=None, **field)
+                st.selectbox(options=levels, index=None, **field)
     with st.container():
         _warn_of_extrapolation()
