@@ -34,10 +34,6 @@ def can_refit(settings: Settings) -> bool:
     return has_named_features(settings) and settings.data.has_training_rows
 
 
-def model_knobs(settings: Settings) -> list[str]:
-    return list(settings.knob_names())
-
-
 def loss(settings: Settings) -> list[str]:
     return ["importance_loss"] if has_classes(settings) else []
 
@@ -193,11 +189,11 @@ TABS["compare"] = [
     ),
     Tab(
         "One hyperparameter",
-        Row(Card("hyperparameter-sweep", model_knobs, wide=True), Card("linearity-map", height=400)),
+        Row(Card("hyperparameter-sweep", Settings.knob_names, wide=True), Card("linearity-map", height=400)),
         asks="What makes one model bend more?",
         name="hyperparameter",
     ),
-    Tab("Decision regions", Card("decision-regions", model_knobs, height=400), name="regions"),
+    Tab("Decision regions", Card("decision-regions", Settings.knob_names, height=400), name="regions"),
 ]
 
 TABS["network"] = [
@@ -222,7 +218,7 @@ TABS["interpretable"] = [
     Tab("Tree", Card("tree-diagram")),
     Tab(
         "Rules and points",
-        Card("rule-list", lambda s: model_knobs(s) if s.model in CARDS else []),
+        Card("rule-list", lambda s: s.knob_names() if s.model in CARDS else []),
         Line(
             Preset("A rule list on Adult", dataset="adult", model="rule-list"),
             Preset("A points score on Adult", dataset="adult", model="points-score"),

@@ -26,20 +26,17 @@ class CardSet:
     def panels(self, settings: Settings) -> list[Panel]:
         return [find_panel(name) for name in dict.fromkeys(self.names or overview_in_one_list(settings))]
 
-    def usable(self, chosen: Mapping[str, str]) -> dict[str, str]:
-        """The choices that can be used. Once a rule has picked a sample, its number stands in for the rule."""
+    def _usable(self, chosen: Mapping[str, str]) -> tuple[dict[str, str], Settings]:
+        """The choices that can be used, and their settings. A sample's number stands in for the rule that picked it."""
         settings, _ = resolve(chosen, self.own)
         texts = {name: text for name, text in chosen.items() if name in settings.given}
-        return texts | picked_sample(settled(settings, self.panels(settings)))
-
-    def _settings(self, texts: Mapping[str, str]) -> Settings:
+        texts |= picked_sample(settled(settings, self.panels(settings)))
         settings = resolve_strictly(texts, self.own)
-        return settled(settings, self.panels(settings))
+        return texts, settled(settings, self.panels(settings))
 
     def layout(self, chosen: Mapping[str, str]) -> dict[str, Any]:
         """The controls and each card's request."""
-        texts = self.usable(chosen)
-        settings = self._settings(texts)
+        texts, settings = self._usable(chosen)
         panels = self.panels(settings)
         places = {
             place: [controls.control(name, settings) for name in names]
@@ -75,7 +72,7 @@ class CardSet:
 
     def clicked(self, chosen: Mapping[str, str], name: str, click: Mapping[str, Any]) -> dict[str, Any]:
         on_click = find_panel(name).on_click
-        settings = self._settings(self.usable(chosen))
+        _, settings = self._usable(chosen)
         at = Click(float(click["x"]), float(click["y"]), click["sample"])
         return self.changed(chosen, on_click(Experiment.of(settings), settings, at) if on_click else {})
 

@@ -103,7 +103,6 @@ def show_cards(names: Sequence[str], chosen: Mapping[str, str], own: Dataset | N
         raise ValueError('Name the panels one by one, as in show("lime", "shapley-values").')
     resolve_strictly(chosen, own)  # a bad setting is an error here, where a control's would give way
     card_set = CardSet(tuple(names), own)
-    layout = None
     first_frames = {}
     try:
         with showing_progress("Computing"):
@@ -112,7 +111,7 @@ def show_cards(names: Sequence[str], chosen: Mapping[str, str], own: Dataset | N
                 progress.announce(card["title"])
                 first_frames[card["name"]] = card_set.frame(card["name"], card["settings"])
     except KeyboardInterrupt:
-        if layout and first_frames:
+        if first_frames:
             _displayed(Cards(card_set, layout, first_frames))
         raise
     return _displayed(Cards(card_set, layout, first_frames))

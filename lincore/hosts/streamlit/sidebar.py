@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lincore.cards.pages import DATA_TAB, model_knobs
+from lincore.cards.pages import DATA_TAB
 from lincore.catalogue.panels import PANELS
 from lincore.data.catalogue import DATASETS
 from lincore.hosts.server import addresses
@@ -73,7 +73,7 @@ def draw() -> None:
             controls.column(here("model", "lm"))
         with st.container():  # on a phone, style.css puts these sliders first
             if "epsilon" not in read and "model" in read:
-                controls.column(here(*model_knobs(settings)))
+                controls.column(here(*settings.knob_names()))
             for name in here(*L_IN_SIGHT):
                 if name not in now.controls:
                     controls.control(name)  # one that has no effect stays, disabled, and says why
