@@ -35,18 +35,14 @@ NO_ANSWERS = Answers()
 
 
 def to_zip(
-    snapshots: Sequence[Snapshot],
-    answers: Answers = NO_ANSWERS,
-    *,
-    attached: Mapping[str, bytes] | None = None,
-    images: bool = True,
+    snapshots: Sequence[Snapshot], answers: Answers = NO_ANSWERS, *, attached: Mapping[str, bytes] | None = None
 ) -> bytes:
     """Pack the snapshots with what a person needs to read them: a handout and, if Chrome is there, images."""
     extras = dict(attached or {})
     left_out = []
     if snapshots:
         extras["handout.html"] = handout.of_snapshots(snapshots)
-    if snapshots and images and find_chrome():
+    if snapshots and find_chrome():
         try:
             files = pictures.to_pngs([snapshot.picture() for snapshot in snapshots])
             extras |= {f"{stem}.png": file for stem, file in zip(_stems(snapshots), files, strict=True)}

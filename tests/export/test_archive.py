@@ -36,13 +36,14 @@ def with_trace(snapshot, **trace):
     return replace(snapshot, spec=json.dumps(figure))
 
 
-def test_a_zip_loads_again_whole(pin):
+def test_a_zip_loads_again_whole(pin, monkeypatch):
     pins = [
         pin(note="<b>é</b>\n=1+1", details="More to say.", csv="class\nAdélie\n"),
         pin("epsilon-play"),
         pin("output-surface"),
     ]
-    content = archive.to_zip(pins, images=False)
+    monkeypatch.setattr(archive, "find_chrome", lambda: None)
+    content = archive.to_zip(pins)
     assert archive.from_zip(content) == pins
     members = unzipped(content)
     assert all(text in members["handout.html"].decode() for text in ("&lt;b&gt;é", "More to say."))
@@ -137,7 +138,8 @@ def test_one_member_cannot_be_read_again_and_again_past_the_limit(pin, monkeypat
 @pytest.mark.parametrize("limit", ["MAX_ZIP_BYTES", "MAX_UNPACKED_BYTES"])
 def test_what_would_make_a_zip_too_large_to_load_is_left_out_and_named(pin, monkeypatch, limit):
     monkeypatch.setattr(archive, limit, 500_000)  # the handout's copy of Plotly is larger
-    content = archive.to_zip([pin()], images=False)
+    monkeypatch.setattr(archive, "find_chrome", lambda: None)
+    content = archive.to_zip([pin()])
     assert len(content) < 500_000
     assert archive.from_zip(content) == [pin()]
     assert unzipped(content)["left-out.txt"].startswith(b"handout.html")

@@ -110,7 +110,7 @@ def test_a_damaged_record_is_named_and_the_others_load(snapshot, change, cause):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("packs_well", [False, True])
-def test_as_many_large_pins_as_are_allowed_make_a_zip_that_loads(snapshot, packs_well):
+def test_as_many_large_pins_as_are_allowed_make_a_zip_that_loads(snapshot, packs_well, monkeypatch):
     noise = base64.b64encode(np.random.default_rng(0).bytes(4 * 10**6)).decode()
     large = replace(
         snapshot, csv="x\n" + ("0\n" * 8 * 10**6 if packs_well else noise), note="é" * pin_store.LONGEST_NOTE
@@ -120,7 +120,8 @@ def test_as_many_large_pins_as_are_allowed_make_a_zip_that_loads(snapshot, packs
         for _ in range(archive.MOST_PINS):
             pins.add([large])
     assert sum(pins.sizes.values()) + Pin.of(large).size > module.MOST_BYTES
-    content = archive.to_zip(pins.snapshots(), images=False)
+    monkeypatch.setattr(archive, "find_chrome", lambda: None)
+    content = archive.to_zip(pins.snapshots())
     assert len(content) <= 50 * 10**6
     assert archive.from_zip(content) == pins.snapshots()
 
