@@ -57,11 +57,8 @@ def control(name: str, **look: Any) -> None:
     if name == "colour_max":
         _hold_colours(about)
         return
-    if about.kind == "slider":
-        chart.slider(about)
-        return
-    if about.kind == "sentence":
-        chart.sentence(about)
+    if about.kind in ("slider", "sentence"):
+        chart.control(about)
         return
     domain = about.domain
     choices = list(about.options)
