@@ -44,7 +44,7 @@ def computed_on(panels: Sequence[Panel], settings: Settings) -> str:
 
 
 class Bar:
-    """Controls that move several cards."""
+    """Controls that move several cards. One whose setting is idle is left out."""
 
     def __init__(self, *controls: ControlNames) -> None:
         self.controls = controls

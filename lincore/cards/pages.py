@@ -16,6 +16,7 @@ from lincore.topics.training_rows.settings import STRONGEST
 FIRST_LESSON = "what-linear-means"
 BROWARD = "Broward County, Florida, 2013 to 2014."
 PLANE = ("x_feature", "y_feature")
+SHUFFLES = ("conditional", "leaf_size")
 
 
 def is_regression(settings: Settings) -> bool:
@@ -34,20 +35,8 @@ def can_refit(settings: Settings) -> bool:
     return has_named_features(settings) and settings.data.has_training_rows
 
 
-def loss(settings: Settings) -> list[str]:
-    return ["importance_loss"] if has_classes(settings) else []
-
-
-def shuffles(settings: Settings) -> list[str]:
-    if not has_named_features(settings):
-        return []
-    return ["conditional", "leaf_size"] if settings["conditional"] else ["conditional"]
-
-
-def standard_errors(settings: Settings) -> list[str]:
-    if not has_named_features(settings):
-        return []
-    return ["weight_errors", "cluster_by"] if settings["weight_errors"] == "clustered" else ["weight_errors"]
+def unit_feature(settings: Settings) -> list[str]:
+    return ["feature"] if settings["small_unit"] else []
 
 
 def plane_if_wide(settings: Settings) -> list[str]:
@@ -94,7 +83,7 @@ MAP = Card("linearity-map", *PLANE)
 GAP = Card("linearity-gap")
 EXPLANATION = Card("lime", "explain")
 SCORES = (
-    Card("permutation-importance", "rows", "importance_loss", lambda s: shuffles(s) if s.conditional else []),
+    Card("permutation-importance", "rows", "importance_loss", lambda s: SHUFFLES if s.conditional else []),
     Card("confusion-matrix", "shares", when=has_classes),
     Card("regression-fit", when=is_regression),
 )
@@ -105,7 +94,7 @@ GROUP_SCORES = (
 DATA_TAB = Tab("The data", Card("data-view", "look", "data_page"), unlisted=True)
 WEIGHTS = Tab(
     "Weights",
-    Card("linear-weights", "positive", "small_unit", lambda s: ["feature"] if s.small_unit else [], standard_errors),
+    Card("linear-weights", "positive", "small_unit", unit_feature, "weight_errors", "cluster_by"),
     Line(
         Preset("Trap: schooling twice on Adult", dataset="adult", model="logistic"),
         Preset(
@@ -243,11 +232,11 @@ TABS["importance"] = [
         when=has_named_features,
         asks="How few features would do?",
     ),
-    Tab("Permutation", Card("permutation-importance", "rows", loss, shuffles), when=can_refit),
+    Tab("Permutation", Card("permutation-importance", "rows", "importance_loss", *SHUFFLES), when=can_refit),
     Tab(
         "Shuffle or refit",
-        Card("importance-compared", "noise_column", "near_copy", "together", "lofo", loss, when=can_refit),
-        Card("permutation-importance", "rows", loss, shuffles, when=lambda s: not can_refit(s)),
+        Card("importance-compared", "noise_column", "near_copy", "together", "lofo", "importance_loss", when=can_refit),
+        Card("permutation-importance", "rows", "importance_loss", *SHUFFLES, when=lambda s: not can_refit(s)),
         asks="Which features does the score need?",
     ),
 ]
@@ -382,7 +371,7 @@ TABS["gradients"] = [
 def concept_controls(settings: ConceptSettings) -> list[str]:
     if settings.concept == "picked":
         return ["gallery_page"]
-    return ["feature"] if settings.concept == "high" and has_named_features(settings) else []
+    return ["feature"] if settings.concept == "high" else []
 
 
 ON_THE_CNN = Preset(
@@ -588,3 +577,31 @@ def tabs_with(name: str) -> list[tuple[str, Tab]]:
         for page, tab in places
         if any(card.panel.name == name and card not in (SAMPLES_IN_CELL, WHY_THIS_MISTAKE) for card in tab.cards())
     ]
+
+
+# A name in released links, and the tabs that hold its panels. Such a link shows them under each other.
+FORMER_TABS = {
+    "anatomy": ("one-point", "decision-regions"),
+    "all-models": ("maps", "ranking"),
+    "one-hyperparameter": ("hyperparameter", "regions"),
+    "layers": ("by-layer", "logits"),
+    "between-images": ("blend", "between-classes"),
+    "permutation-and-impurity": ("shuffle-or-refit",),
+    "surrogate": ("surrogate-tree", "fidelity"),
+    "lime-step-by-step": ("lime", "lime-fit"),
+    "side-by-side": ("methods", "deletion"),
+    "trust": ("linear-range", "local-fit"),
+    "gradients": ("slopes", "deeplift"),
+    "where-it-looks": ("grad-cam", "attention-map"),
+    "attention": ("attention-map", "grad-cam"),
+    "rates": ("by-group", "counts-and-roc"),
+    "compas": ("compas-scores", "leaving-race-out"),
+}
+# A released link names no tab if the first is open. These pages' first tabs have been split, so new links name them.
+FORMER_FIRST_TAB = {"linearity": "anatomy", "compare": "all-models", "network": "layers", "fairness": "rates"}
+
+
+def tabs_named(name: str, page: str) -> list[Tab]:
+    """The tabs that a link's `tab=…` opens. Links outlive the layout, so a tab may have been renamed or split."""
+    on_page = {tab.name: tab for tab in TABS[page]}
+    return [on_page[present] for present in FORMER_TABS.get(name, (name,)) if present in on_page]

@@ -111,6 +111,9 @@ class Case:
         places |= {"reversal": steady, "pocket": list(brief.pairs), "cliff": steady, "none": [NOWHERE]}
         return {flaw: found for flaw, found in places.items() if found}
 
+    def could_have(self, verdict: Verdict) -> bool:
+        return verdict.where in self.places.get(verdict.flaw, ())
+
     def dataset(self, file: str = "", answer: Verdict | None = None) -> "CaseData":
         """The case as an upload, on which every page works. `file` is the name that links ask for."""
         brief = self.brief

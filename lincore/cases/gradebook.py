@@ -64,7 +64,9 @@ class Gradebook:
             if re.search(r"\d", old) and self._number([old]) != grade:
                 notes.append(f"{who} had {old}, and now has {grades[line]}.")
 
-        scale = f"scaled to its maximum of {maximum:g}" if maximum else _unscaled(marks)
+        most = " or ".join(sorted({str(mark.most_points) for mark in marks}))
+        unscaled = f"with points out of {most}. The export states no maximum, so check that the platform has the same"
+        scale = f"scaled to its maximum of {maximum:g}" if maximum else unscaled
         notes.append(f'Filled {len(grades)} of {len(self.rows.students)} rows of "{self.column}", {scale}.')
         position = list(self.rows.cells.table.columns).index(self.column)
         return _with_cells(self.path.read_bytes(), self.rows.cells, position, grades), [*self.rows.notes, *notes]
@@ -106,11 +108,6 @@ class Gradebook:
         """Return the first number among the cells, or 0."""
         numbers = numbers_in(pd.Series([*cells, "0"]), self.rows.cells.decimal.name)
         return float(numbers.dropna().iloc[0])
-
-
-def _unscaled(marks: Sequence[Mark]) -> str:
-    most = " or ".join(sorted({str(mark.most_points) for mark in marks}))
-    return f"with points out of {most}. The export states no maximum, so check that the platform has the same"
 
 
 def _grade_heading(heading: str) -> re.Match[str] | None:

@@ -97,9 +97,8 @@ def test_in_sixty_cases_the_intended_panels_earn_every_mark_and_short_cuts_do_no
             hand_in = HandIn(case.id, case.student, answer, "", (pin,), nominated=(pin_id(pin),))
             Path(f"{out}-in", row.case_file).write_bytes(hand_in.to_zip())
             for name, guesses in blind_guesses(case, too_late).items():  # a lucky guess gets the evidence too
-                earned[name].append(
-                    np.mean([sum(points(one, (), answer, None)) + 2 * (one == answer) for one in guesses]) / 4
-                )
+                scores = [sum(points(one, (), answer, None)) + 2 * (one == answer) for one in guesses]
+                earned[name].append(np.mean(scores) / 4)
         assert run("mark", f"{out}-in", "--key", f"{out}/key.csv", "--out", "marks.csv")[0] == 0
         assert pd.read_csv("marks.csv")["points"].tolist() == [4] * 30
 

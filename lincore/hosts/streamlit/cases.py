@@ -1,11 +1,11 @@
 """The case that a visitor has open: the way back to its brief from every page, and their draft of a verdict."""
 
 import json
-from dataclasses import dataclass
 
 import streamlit as st
 
 from lincore.cases.case import ROLES, Case, CaseData
+from lincore.cases.hand_in import HandIn
 from lincore.cases.proof import MOST_NOMINATED, pin_id
 from lincore.cases.verdict import FLAWS, MEANINGS, Verdict
 from lincore.data.files.options import OWN_DATA
@@ -29,13 +29,6 @@ _SUBJECTS = ("feature", "second_feature", "x_feature", "y_feature", "slice_by") 
 _SCRIPT = pin_store.STORE + read_beside(__file__, "verdict.js")
 
 
-@dataclass(frozen=True)
-class Draft:
-    verdict: Verdict | None  # until both the kind and the place are chosen
-    notes: str
-    evidence: tuple[Snapshot, ...] = ()  # the nominated pins
-
-
 def current() -> CaseData | None:
     own = state.visit().own
     return own if isinstance(own, CaseData) else None
@@ -53,17 +46,17 @@ def _draft_name(case: Case) -> str:
     return DRAFT + case.digest[:24]
 
 
-def draft(case: Case, pins: Pins) -> Draft:
-    """Return the draft that the browser last reported."""
+def draft(case: Case, pins: Pins) -> HandIn:
+    """Return the draft that the browser last reported. Its verdict may lack the kind or the place."""
+    own = tuple(_own_pins(case, pins))
     try:
         stored = json.loads(pins.drafts.get(_draft_name(case), "{}"))
         flaw, where, notes = (str(stored.get(name, "")) for name in ("flaw", "where", "notes"))
     except (ValueError, AttributeError):
-        return Draft(None, "")
-    is_whole = where in case.places.get(flaw, ())
-    nominated = [stored.get("pin1"), stored.get("pin2")] if "pin1" in stored else _unless_chosen(case, pins)
-    evidence = {pin_id(pin): pin for pin in own_pins(case, pins) if pin_id(pin) in nominated}
-    return Draft(Verdict(flaw, where) if is_whole else None, notes, tuple(evidence.values()))
+        return HandIn(case.id, case.student, Verdict("", ""), "", own)
+    chosen = [stored.get("pin1"), stored.get("pin2")] if "pin1" in stored else _unless_chosen(case, pins)
+    nominated = tuple(name for name in dict.fromkeys(map(pin_id, own)) if name in chosen)
+    return HandIn(case.id, case.student, Verdict(flaw, where), notes, own, nominated=nominated)
 
 
 def _unless_chosen(case: Case, pins: Pins) -> list[str]:
@@ -74,7 +67,7 @@ def _unless_chosen(case: Case, pins: Pins) -> list[str]:
 
 def _pin_choices(case: Case, pins: Pins) -> list[tuple[str, str]]:
     labels: dict[str, str] = {}
-    for position, pin in enumerate(own_pins(case, pins), 1):
+    for position, pin in enumerate(_own_pins(case, pins), 1):
         subjects = dict.fromkeys(pin.settings[name] for name in _SUBJECTS if name in pin.settings)
         about = f"{', '.join(subjects)}: " if subjects else ""
         if pin.settings.get("model") != case.brief.settings.get("model"):
@@ -98,7 +91,7 @@ def verdict_form(case: Case, pins: Pins) -> None:
     state.mount("verdict", _FORM, _SCRIPT, name, data)
 
 
-def own_pins(case: Case, pins: Pins) -> list[Snapshot]:
+def _own_pins(case: Case, pins: Pins) -> list[Snapshot]:
     return [snapshot for snapshot in pins.snapshots() if snapshot.settings.get("case") == case.id]
 
 

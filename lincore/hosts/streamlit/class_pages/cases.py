@@ -9,7 +9,7 @@ from lincore.cases import case_file
 from lincore.cases.case import Case, CaseData
 from lincore.cases.dealing import NEW_PRACTICE_NUMBERS, practice_data
 from lincore.cases.hand_in import HandIn
-from lincore.cases.proof import EVIDENCE_POINTS, most_points, pin_id, points, proof_of
+from lincore.cases.proof import EVIDENCE_POINTS, most_points, points, proof_of
 from lincore.cases.roster import file_stem
 from lincore.cases.solution import Exhibit, solution
 from lincore.cases.verdict import FLAWS, MEANINGS, RULE, Verdict
@@ -96,20 +96,16 @@ def show_start() -> None:
     )
 
 
-def show_score(data: CaseData) -> None:
-    run = data.experiment()
-    with showing_progress():
-        score = number(run.test_score) if data.is_regression else percent(run.test_score)
-    held_out = f"{len(data.test):,} held-out {data.modality.sample_noun}s"
-    st.caption(f"{run.spec.kind.title}: {run.metric} {score} on {held_out}. The story and its data are made up.")
-
-
 def show_brief(data: CaseData) -> None:
     brief = data.case.brief
     st.markdown(as_typed(brief.story))
     suspect = f"\n\n**The suspect.** {as_typed(brief.suspicion)}" if brief.suspect else ""
     st.info(f"**The symptom.** {as_typed(brief.symptom)}{suspect}")
-    show_score(data)
+    run = data.experiment()
+    with showing_progress():
+        score = number(run.test_score) if data.is_regression else percent(run.test_score)
+    held_out = f"{len(data.test):,} held-out {data.modality.sample_noun}s"
+    st.caption(f"{run.spec.kind.title}: {run.metric} {score} on {held_out}. The story and its data are made up.")
     with st.container(key="case-columns", gap="xsmall"):
         cases.show_columns(data.case)
 
@@ -140,16 +136,15 @@ def show_advice(data: CaseData) -> None:
 def hand_in(case: Case, pins: Pins) -> bytes:
     """Streamlit calls this when the button is pressed, outside the page's run, so the notes are the newest."""
     draft = cases.draft(case, pins)
-    if draft.verdict is None:
+    if not case.could_have(draft.verdict):
         raise ValueError("The verdict is not complete.")
-    own = tuple(cases.own_pins(case, pins))
-    nominated = tuple(map(pin_id, draft.evidence))
-    return HandIn(case.id, case.student, draft.verdict, draft.notes, own, nominated=nominated).to_zip()
+    return draft.to_zip()
 
 
 def offer_hand_in(case: Case, pins: Pins) -> None:
-    count = len(cases.own_pins(case, pins))
-    is_ready = cases.draft(case, pins).verdict is not None and not pins.is_loading
+    draft = cases.draft(case, pins)
+    count = len(draft.pins)
+    is_ready = case.could_have(draft.verdict) and not pins.is_loading
     name = f"{file_stem(case.student or case.title)} hand-in.zip"
     with st.container(key="pin-downloads"):
         st.download_button(
@@ -167,7 +162,7 @@ def offer_hand_in(case: Case, pins: Pins) -> None:
         made = f"the {'pin' if count == 1 else f'{count} pins'} that you made on this case, with any notes"
         others = f" Pins of other data ({len(pins.held) - count}) stay out." if len(pins.held) > count else ""
         st.caption(f"It holds your verdict, your reasoning and {made}.{others}")
-        if case.brief.suspect and not cases.draft(case, pins).evidence:
+        if case.brief.suspect and not draft.nominated:
             st.warning("No pin is chosen as evidence, so none will be marked.")
         st.page_link(addresses.page_file("snapshots"), label="Write notes on your pins →")
     else:
@@ -177,8 +172,8 @@ def offer_hand_in(case: Case, pins: Pins) -> None:
 def check(case: Case, pins: Pins) -> None:
     state.act()
     draft = cases.draft(case, pins)
-    if draft.verdict:
-        state.visit().kept["checked verdict", case.id] = draft.verdict, draft.evidence
+    if case.could_have(draft.verdict):
+        state.visit().kept["checked verdict", case.id] = draft
 
 
 def show_verdict(data: CaseData) -> None:
@@ -197,7 +192,7 @@ def show_verdict(data: CaseData) -> None:
         offer_hand_in(case, pins)
         return
     with st.container(key="pin-downloads"):  # a click in here waits until the server has the newest verdict
-        is_ready = cases.draft(case, pins).verdict is not None
+        is_ready = case.could_have(cases.draft(case, pins).verdict)
         st.button("Check my verdict", type="primary", disabled=not is_ready, on_click=check, args=[case, pins])
 
 
@@ -214,9 +209,10 @@ def show_exhibit(data: CaseData, exhibit: Exhibit, position: int) -> None:
     st.page_link(addresses.page_file(page), label=f"See it under {PAGES[page]} →", query_params=link)
 
 
-def show_solution(data: CaseData, verdict: Verdict, evidence: tuple[Snapshot, ...], answer: Verdict) -> None:
+def show_solution(data: CaseData, checked: HandIn, answer: Verdict) -> None:
+    verdict = checked.verdict
     proof = proof_of(data.case, answer)
-    earned = sum(points(verdict, evidence, answer, proof))
+    earned = sum(points(verdict, checked.evidence, answer, proof))
     is_full = earned == most_points(proof)
     said = "" if verdict == answer else f" You said: {as_typed(str(verdict))}."
     if verdict == answer and not is_full:
@@ -243,8 +239,7 @@ def show_case(data: CaseData) -> None:
             offer_practice()
             offer_upload()
     if data.answer and (checked := now.kept.get(("checked verdict", case.id))):
-        verdict, evidence = checked
-        show_solution(data, verdict, evidence, data.answer)
+        show_solution(data, checked, data.answer)
         with st.expander("The brief"):
             show_brief(data)
         return
