@@ -1,7 +1,5 @@
 """Which values of an explanation to draw, and which are too small to matter."""
 
-from collections.abc import Hashable
-
 import numpy as np
 import pandas as pd
 
@@ -26,8 +24,7 @@ def largest(values: pd.Series, most: int = MOST_BARS) -> Array:
 def strongest(values: Array | pd.Series, errors: Array | pd.Series) -> list[int]:
     """The position of the value of largest size, and of all that tie with it."""
     sizes = pd.Series(np.abs(np.asarray(values)))
-    found: list[Hashable] = leaders(sizes, pd.Series(np.asarray(errors)))
-    return sizes.index.get_indexer(found).tolist()
+    return sizes.index.get_indexer(leaders(sizes, pd.Series(np.asarray(errors)))).tolist()
 
 
 def shown_note(count: int, most: int = MOST_BARS) -> str:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -34,21 +35,23 @@ def draw_rough_first(panel: Panel, settings: Settings, show: Callable[[View, str
     """The panel's view. If that proves slow, `show` first gets a rough one, and words to stand in for its caption."""
     if not _can_shrink(panel, settings):
         return panel.draw(settings)
+    with suppress(_Slow):
+        return _draw_unless_slow(panel, settings, PATIENCE)
+    if found := rough_view(panel, settings):
+        show(*found)
+    return panel.draw(settings)
+
+
+def _draw_unless_slow(panel: Panel, settings: Settings, patience: float, instead: Dataset | None = None) -> View:
     start = time.thread_time()
 
     def stop_if_slow(share: float) -> None:
         spent = time.thread_time() - start
-        if spent > PATIENCE and spent > share * SLOW:
+        if spent > patience and spent > share * SLOW:
             raise _Slow
 
-    try:
-        with progress.checking(stop_if_slow):
-            return panel.draw(settings)
-    except _Slow:
-        pass
-    if found := rough_view(panel, settings):
-        show(*found)
-    return panel.draw(settings)
+    with progress.checking(stop_if_slow):
+        return panel.draw(settings, instead)
 
 
 def _can_shrink(panel: Panel, settings: Settings) -> bool:
@@ -60,12 +63,6 @@ def _can_shrink(panel: Panel, settings: Settings) -> bool:
 
 def rough_view(panel: Panel, settings: Settings) -> tuple[View, str] | None:
     """The panel for a smaller problem, and a note that says so. None if that is slow too, or cannot be drawn."""
-    start = time.thread_time()
-
-    def stop_if_slow(share: float) -> None:
-        if time.thread_time() - start > LONGEST:
-            raise _Slow
-
     names = panel.setting_names(settings)
     named = {settings[name] for name in names if isinstance(settings[name], str)}
     edited = {name for name, _ in settings.edits} if "edits" in names else set()
@@ -75,8 +72,7 @@ def rough_view(panel: Panel, settings: Settings) -> tuple[View, str] | None:
     for name, value in lighter.items():
         settings = settings.with_value(name, value)
     try:
-        with progress.checking(stop_if_slow):
-            view = panel.draw(settings, instead=data)
+        view = _draw_unless_slow(panel, settings, LONGEST, instead=data)
     except (_Slow, NotApplicable):
         return None
     except Exception:  # the full picture may still be fine

@@ -8,7 +8,7 @@ from lincore.base import Array, NotApplicable
 from lincore.data.dataset import Dataset, some_rows
 from lincore.data.no_labels import NO_LABELS
 from lincore.experiment import Experiment
-from lincore.panels import needs
+from lincore.models.catalogue import NO_TRAINING_ROWS
 from lincore.words import listing, rows_note
 
 LITTLE = 0.25  # of the training rows
@@ -49,10 +49,8 @@ def chosen_rows(run: Experiment, choice: str) -> Rows:
     """`choice` is the setting `rows`. Training rows are those that the model was really fitted on."""
     if choice == "held-out":
         return held_out_rows(run.data)
-    try:
-        needs.training_rows(run)
-    except NotApplicable as reason:
-        raise NotApplicable(str(reason), rows="held-out") from None
+    if not run.data.has_training_rows:
+        raise NotApplicable(NO_TRAINING_ROWS, rows="held-out")
     return training_rows(run.data).take(run.seen_rows(most=len(run.data.train)))
 
 

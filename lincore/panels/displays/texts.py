@@ -8,7 +8,6 @@ from lincore.base import Array
 from lincore.figures import word_charts
 from lincore.figures.theme import Figure
 from lincore.methods.text.splitting import SplitText, split_words
-from lincore.panels import needs
 from lincore.panels.displays.base import Display
 from lincore.words import number
 
@@ -24,7 +23,7 @@ class TextDisplay(Display):
 
     @cached_property
     def decision(self) -> int:
-        return int(needs.text(self.run).text_decisions([self.text])[0])
+        return int(self.run.decision_for(self.sample))
 
     def prediction(self) -> str:
         """What the model makes of the text, as a sentence."""
