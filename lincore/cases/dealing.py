@@ -9,10 +9,11 @@ import numpy as np
 
 from lincore.cases.case import Brief, Case, CaseData
 from lincore.cases.clarity import is_clear
-from lincore.cases.making.marks import make_images, make_texts
+from lincore.cases.making.images import make_images
 from lincore.cases.making.mix import Mix, bundled_mix
 from lincore.cases.making.story import Story, stories
 from lincore.cases.making.tables import make_table
+from lincore.cases.making.texts import make_texts
 from lincore.cases.verdict import SHAPES, Verdict
 from lincore.catalogue.resolve import resolve_strictly
 

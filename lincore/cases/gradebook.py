@@ -4,13 +4,14 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from lincore.cases.identity import is_identifier, matches, people
 from lincore.cases.marking import Mark
-from lincore.cases.roster import read_class_list
+from lincore.cases.roster import ClassList, other_cells, read_class_list
 from lincore.data.files.cells import Cells, tidy
 from lincore.data.files.numerals import numbers_in
 from lincore.data.files.options import DECIMALS, SEPARATORS
@@ -33,16 +34,21 @@ _EXCUSED = ("ex", "exempt", "n/a")  # Canvas writes N/A for a student to whom th
 _BYTE_ORDERS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 
 
+@dataclass(frozen=True, eq=False)
 class Gradebook:
-    """`column` is the one that gets the marks."""
+    path: Path
+    rows: ClassList
+    column: str  # the one that gets the marks
 
-    def __init__(self, path: Path, column: str | None, name_column: str | None, encoding: str | None) -> None:
-        self.path = path
-        self.rows = read_class_list(path, encoding, None, name_column)
-        if self.rows.cells.sheet:
+    @classmethod
+    def open(
+        cls, path: Path, column: str | None = None, name_column: str | None = None, encoding: str | None = None
+    ) -> "Gradebook":
+        rows = read_class_list(path, encoding, None, name_column)
+        if rows.cells.sheet:
             raise ValueError(f"{path} is a workbook. Export the gradebook as CSV, which is what the platforms import.")
-        table = self.rows.students.drop(columns="student")
-        self.column = _named_column(path, table, column) if column else _empty_column(path, table)
+        table = rows.students.drop(columns="student")
+        return cls(path, rows, _named_column(path, table, column) if column else _empty_column(path, table))
 
     def filled(self, marks: Sequence[Mark]) -> tuple[bytes, list[str]]:
         """Return the file with the marks in it, and notes that name everyone whose mark could not be filled in."""
@@ -75,7 +81,7 @@ class Gradebook:
         """Return the mark for each line, and notes on those who are in only one of the two lists."""
         students = self.rows.students
         ours = people([(mark.key.student, mark.key.others) for mark in marks])
-        theirs = people([(row["student"], row.drop("student").to_dict()) for _, row in students.iterrows()])
+        theirs = people([(row["student"], other_cells(row)) for _, row in students.iterrows()])
         found = matches(ours, theirs)
         claims = Counter(found.values())
         by_line = {}

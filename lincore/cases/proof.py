@@ -52,11 +52,10 @@ class Proof:
 
 def points(verdict: Verdict, pins: Iterable[Snapshot], answer: Verdict, proof: Proof | None) -> tuple[int, ...]:
     """Return the points for the kind, the place and the evidence. A case of version 1 has none for evidence."""
-    for_verdict = int(verdict.flaw == answer.flaw), int(verdict.where == answer.where)
     if proof is None:
-        return for_verdict
+        return verdict.points(answer)
     is_shown = verdict == answer and any(map(proof.accepts, pins))
-    return *for_verdict, EVIDENCE_POINTS if is_shown else 0
+    return *verdict.points(answer), EVIDENCE_POINTS if is_shown else 0
 
 
 def most_points(proof: Proof | None) -> int:

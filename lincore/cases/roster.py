@@ -122,6 +122,10 @@ def _with_names(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     return others.assign(student=names)
 
 
+def other_cells(row: pd.Series) -> dict[str, str]:
+    return {str(heading): text for heading, text in row.items() if heading != "student"}
+
+
 def read_roster(
     path: Path, encoding: str | None = None, sheet: str | None = None, name_column: str | None = None
 ) -> tuple[list[Student], list[str]]:
@@ -140,7 +144,7 @@ def read_roster(
         if _on_disk(stem) in taken:
             numbered = [f"{stem} ({number})" for number in range(2, len(table) + 2)]
             stem = next(free for free in numbered if _on_disk(free) not in taken and _on_disk(free) not in own_names)
-        students.append(Student(name, seen[name], f"{stem}.zip", row.drop("student").to_dict(), line))
+        students.append(Student(name, seen[name], f"{stem}.zip", other_cells(row), line))
         taken.add(_on_disk(stem))
         seen[name] += 1
     return students, roster.notes

@@ -37,6 +37,10 @@ class Verdict:
     def __str__(self) -> str:
         return FLAWS[self.flaw] if self.flaw == "none" else f"{FLAWS[self.flaw]}: {self.where}"
 
+    def points(self, answer: "Verdict") -> tuple[int, int]:
+        """Give one point for the kind of flaw and one for its place, independently."""
+        return int(self.flaw == answer.flaw), int(self.where == answer.where)
+
 
 SOUND = Verdict("none", NOWHERE)
 

@@ -12,9 +12,10 @@ from lincore.cases.dealing import Dealer
 from lincore.cases.delivery import delivered
 from lincore.cases.evidence import evidence_page
 from lincore.cases.gradebook import Gradebook
-from lincore.cases.key import KeyRow, as_dealt_before, key_file, read_key
+from lincore.cases.key import KeyRow, key_file, read_key
 from lincore.cases.making.mix import Mix, bundled_mix
 from lincore.cases.marking import mark
+from lincore.cases.namesakes import as_dealt_before
 from lincore.cases.own_table import own_mix, own_story, read_story_file
 from lincore.cases.proof import proof_of
 from lincore.cases.roster import numbered_files, read_roster
@@ -149,7 +150,7 @@ def _require_same_case(row: KeyRow, earlier: list[KeyRow], key: Path) -> None:
 def _gradebook(options: argparse.Namespace) -> Gradebook | None:
     if options.gradebook is not None:
         encoding = vars(options).get("encoding")
-        return Gradebook(Path(options.gradebook), options.grade_column, options.name_column, encoding)
+        return Gradebook.open(Path(options.gradebook), options.grade_column, options.name_column, encoding)
     if options.grade_column or options.name_column:
         raise ValueError(f"{'--grade-column' if options.grade_column else '--name-column'} needs --gradebook.")
     return None

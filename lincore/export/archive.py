@@ -1,7 +1,6 @@
 """Pins, verdicts and answers as one zip, which loads again. The format is described in docs/snapshots.md."""
 
 import io
-import json
 import re
 import zipfile
 import zlib
@@ -12,20 +11,16 @@ from typing import Any
 import pandas as pd
 
 from lincore.export import handout, packing, pictures
+from lincore.export.checks import require_harmless
 from lincore.export.chrome import find_chrome
 from lincore.export.snapshot import Snapshot
 from lincore.export.tables import csv_file
-from lincore.figures.spec import as_plotly, nested_parts
 
 MOST_PINS = 40
 MAX_ZIP_BYTES = 50 * 10**6  # the dashboard accepts no larger upload
 MAX_UNPACKED_BYTES = 200 * 2**20
 FORMAT = packing.Format("lincore-snapshots", 3, "snapshots.json", largest_manifest=MAX_UNPACKED_BYTES)
 _TEXTS = ("panel", "title", "caption", "working", "note")
-# Plotly's geographic maps are missing because they fetch their outlines.
-_KINDS = {"scatter", "bar", "heatmap", "box", "surface", "contour", "histogram", "histogram2d", "image", "pie"}
-_KINDS |= {"sankey", "scatter3d", "scattergl", "table", "treemap", "violin", "waterfall"}
-_OTHER_MARKUP = re.compile(r"<(?!br>|/?(extra|b|i|sub|sup)>)")
 
 
 @dataclass(frozen=True)
@@ -91,6 +86,10 @@ def _has_room(archive: zipfile.ZipFile, content: bytes) -> bool:
     return packed + bookkeeping <= MAX_ZIP_BYTES and unpacked + bookkeeping <= MAX_UNPACKED_BYTES
 
 
+def from_zip(content: bytes) -> list[Snapshot]:
+    return read(content)[0]
+
+
 def read(source: bytes | Mapping[str, bytes]) -> tuple[list[Snapshot], Answers]:
     """Load a zip, or the files that were unpacked from one."""
     try:
@@ -131,32 +130,9 @@ def _snapshot(entry: dict[str, Any], files: Mapping[str, bytes], label: str) -> 
             if name not in files:
                 raise ValueError(f"{name[:60]} is missing")
         spec = files[entry["figure"]].decode("utf-8-sig")
-        _require_harmless(spec)
+        require_harmless(spec)
         table = files[entry["table"]].decode("utf-8-sig")
         pd.read_csv(io.StringIO(table), nrows=20)
     except ValueError as error:
         raise ValueError(f"in {label}, {str(error).strip()}") from None
     return Snapshot(**texts, settings=settings, spec=spec, csv=table)
-
-
-def _require_harmless(spec: str) -> None:
-    """A zip may come from a student, and its figures must not make a browser fetch anything."""
-    figure = json.loads(spec)
-    for key, part in nested_parts(figure):
-        if isinstance(part, str):
-            _require_plain_text(key, part)
-        elif key == "data" and part.get("type", "scatter") not in _KINDS:
-            raise ValueError(f"its figure is of a kind that lincore does not draw ({str(part['type'])[:30]})")
-    as_plotly(figure)
-    for name in ("height", "legend", "margin", "template"):
-        if name not in figure.get("layout", {}):
-            raise ValueError(f"its figure has no layout.{name}")
-
-
-def _require_plain_text(key: str, text: str) -> None:
-    if key.endswith("source") and not text.startswith("data:image/png;base64,"):
-        raise ValueError("its figure holds an outside image")
-    if _OTHER_MARKUP.search(text):
-        raise ValueError("its figure holds markup")
-    if key == "method" and text != "animate":
-        raise ValueError("its figure holds a button that does more than play frames")

@@ -3,30 +3,18 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lincore.catalogue.resolve import resolve_strictly
 from lincore.data.dataset import Dataset
-from lincore.domains import Choice
 from lincore.lessons import prose, steps
-from lincore.lessons.lesson import Lesson, Step
-from lincore.settings.sample import PREDICTED
+from lincore.lessons.lesson import Lesson
+from lincore.lessons.old_defaults import with_old_defaults
 
 BUNDLED = Path(__file__).parent
 VERSION = 3  # of the format. A file that names none is version 1
 MOST_BYTES = 1_000_000
 MOST_STEPS = 100
-OLD_DEFAULTS = {
-    "scale": "log",
-    "epsilon": "0.04",
-    "off": "mean",
-    "explain": PREDICTED,
-    "realistic": "off",
-    "importance_loss": "score",
-    "weight_errors": "robust",
-}
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -62,21 +50,6 @@ def _step_tables(document: Mapping[str, Any]) -> list[dict[str, Any]]:
     return tables
 
 
-def _with_old_defaults(step: Step, own: Dataset | None) -> Step:
-    """Lessons of versions 1 and 2 were written for other defaults. Those are written in, so the pictures stay."""
-    settings = resolve_strictly(step.settings, own)
-    texts = OLD_DEFAULTS | {"sample": str(settings.source.default_sample)}
-    if settings.nb_samples is None:
-        texts["nb_samples"] = "50"
-    movable = settings.data.movable_features
-    if settings.source.origin and not settings.source.is_image and len(movable) > 1:  # a user's table
-        across = settings.x_feature if "x_feature" in settings.given else movable[0]
-        texts |= {"x_feature": across, "y_feature": Choice.without(movable, across, "").default}
-    read = {name for panel in (*step.panels, *step.setup.panels) for name in panel.reads}
-    old = {name: text for name, text in texts.items() if name in read}
-    return replace(step, settings=old | dict(step.settings))
-
-
 def read_lesson(path: Path, own: Dataset | None = None) -> Lesson:
     """Any mistake is a ValueError that names the file, the step and the cause."""
     where = str(path)
@@ -90,7 +63,7 @@ def read_lesson(path: Path, own: Dataset | None = None) -> Lesson:
             where = f"{path}, step {position}"
             step = steps.read_step(table, shared, own, document["version"])
             if step:
-                found.append(step if document["version"] == VERSION else _with_old_defaults(step, own))
+                found.append(step if document["version"] == VERSION else with_old_defaults(step, own))
     except (ValueError, OSError) as error:
         raise ValueError(f"{where}: {error}") from None
     return Lesson(re.sub(r"^\d+-", "", path.stem), title, summary, tuple(found), int(document["version"]))

@@ -244,7 +244,7 @@ def test_pins_that_the_browser_cannot_store_outlive_the_session(context, forgetf
     page = pin(tab(context, f"{forgetful.url}/?{QUICK}"), "confusion-matrix", "store is off")
     expect(card(page, "confusion-matrix")).to_be_visible()
     notes(go_to(page, "Class", "Snapshots")).fill("Only in this tab")
-    (kept,) = archive.read(download(expire(page), "Download zip"))[0]
+    (kept,) = archive.from_zip(download(expire(page), "Download zip"))
     assert kept.note == "Only in this tab"
 
 

@@ -82,7 +82,7 @@ def test_work_survives_a_reload_a_closed_tab_a_lost_connection_and_a_restart(bro
     with server(command, port=port):
         expect(page.get_by_text("This link needs the file penguins")).to_be_visible(timeout=90_000)
         assert_all_is_there("Written offline")
-        kept = archive.read(download(page, "Download zip"))[0]
+        kept = archive.from_zip(download(page, "Download zip"))
         assert [(found.panel, found.note) for found in kept] == [
             ("linearity-map", "Written offline"),
             ("confusion-matrix", "Written with no server"),

@@ -104,7 +104,7 @@ def fill(tmp_path):
         (tmp_path / "roster.csv").write_bytes(roster)
         (tmp_path / "export.csv").write_bytes(export)
         marks = marks_of(tmp_path / "roster.csv", points)
-        content, notes = Gradebook(tmp_path / "export.csv", column, None, None).filled(marks)
+        content, notes = Gradebook.open(tmp_path / "export.csv", column).filled(marks)
         return content, " ".join(notes)
 
     return filled
@@ -198,7 +198,7 @@ def test_the_csv_module_finds_only_the_marks_changed(tmp_path_factory, comments,
 
     path = tmp_path_factory.mktemp("gradebook") / "export.csv"
     path.write_bytes(written("", ""))
-    assert Gradebook(path, None, None, None).filled(marks_of(path, (2, 1)))[0] == written("2", "1")
+    assert Gradebook.open(path).filled(marks_of(path, (2, 1)))[0] == written("2", "1")
 
 
 @pytest.mark.parametrize(

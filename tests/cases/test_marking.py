@@ -282,7 +282,7 @@ def test_a_version_1_hand_in_is_marked_and_also_loads_as_snapshots(marked, store
     content = (stored / "hand-in.zip").read_bytes()
     marks, _ = marked({"a.zip": content}, (stored / "key.csv").read_text(encoding="utf-8-sig"))
     assert marks.loc[0, ["student", "status", "points", "pins", "remarks"]].tolist() == ["Ada", "marked", "2", "1", ""]
-    (pin,) = archive.read(content)[0]
+    (pin,) = archive.from_zip(content)
     assert pin.note in Path("marks.html").read_text(encoding="utf-8")
 
 
@@ -310,7 +310,7 @@ class Read(HTMLParser):
 
 def test_students_text_stays_text(marked, stored):
     nasty = "=1+1 '\"></script><img src=x onerror=alert(1)>"
-    (pin,) = archive.read((stored / "hand-in.zip").read_bytes())[0]
+    (pin,) = archive.from_zip((stored / "hand-in.zip").read_bytes())
     pin = replace(pin, title=nasty, caption=nasty, note=nasty, settings={"x": nasty})
     content = hand_in("c1", Verdict("leak", nasty), notes=nasty, pins=(pin,))
     key = "student,flaw,where,case\n\"'" + nasty.replace('"', '""') + '",none,nowhere,c1'

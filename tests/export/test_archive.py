@@ -44,7 +44,7 @@ def test_a_zip_loads_again_whole(pin, monkeypatch):
     ]
     monkeypatch.setattr(archive, "find_chrome", lambda: None)
     content = archive.to_zip(pins)
-    assert archive.read(content)[0] == pins
+    assert archive.from_zip(content) == pins
     members = unzipped(content)
     assert all(text in members["handout.html"].decode() for text in ("&lt;b&gt;é", "More to say."))
     assert members["01-confusion-matrix.csv"] == "\ufeffclass\nAdélie\n".encode()
@@ -52,7 +52,7 @@ def test_a_zip_loads_again_whole(pin, monkeypatch):
 
 @pytest.mark.parametrize("version", range(1, archive.FORMAT.version + 1))
 def test_a_zip_of_each_format_version_opens(version):
-    (found,) = archive.read((Path(__file__).parent / f"version-{version}.zip").read_bytes())[0]
+    (found,) = archive.from_zip((Path(__file__).parent / f"version-{version}.zip").read_bytes())
     assert (found.panel, found.settings["model"]) == ("confusion-matrix", "svm")
     assert found.note == f"Kept from version {version}"
     assert found.csv.splitlines()[1] == "setosa,14,1,0"
@@ -69,9 +69,9 @@ def test_a_zip_that_was_unpacked_and_zipped_again_with_its_folder_loads(pin):
     members = unzipped(archive.to_bare_zip([pin(note="Mine")]))
     as_macos_does = {"my pins/": b""} | {f"my pins/{name}": content for name, content in members.items()}
     as_macos_does |= {f"__MACOSX/my pins/._{name}": b"\0\5" for name in members}
-    assert archive.read(zipped(as_macos_does))[0] == [pin(note="Mine")]
+    assert archive.from_zip(zipped(as_macos_does)) == [pin(note="Mine")]
     with pytest.raises(ValueError, match=r"one snapshots\.json, and holds 2"):
-        archive.read(zipped(as_macos_does | {f"other/{name}": content for name, content in members.items()}))[0]
+        archive.from_zip(zipped(as_macos_does | {f"other/{name}": content for name, content in members.items()}))
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_bad_manifest_is_refused_with_the_entry_and_the_field(pin, spoil, caus
     manifest = json.loads(members[archive.FORMAT.manifest])
     spoil(manifest)
     with pytest.raises(ValueError, match=cause):
-        archive.read(zipped(members | {archive.FORMAT.manifest: json.dumps(manifest)}))[0]
+        archive.from_zip(zipped(members | {archive.FORMAT.manifest: json.dumps(manifest)}))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_bad_manifest_is_refused_with_the_entry_and_the_field(pin, spoil, caus
 )
 def test_a_figure_that_could_link_or_fetch_is_refused(pin, trace, cause):
     with pytest.raises(ValueError, match=f"in snapshot 1, .*{cause}"):
-        archive.read(archive.to_bare_zip([with_trace(pin(), **trace)]))[0]
+        archive.from_zip(archive.to_bare_zip([with_trace(pin(), **trace)]))
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_figure_that_could_link_or_fetch_is_refused(pin, trace, cause):
 )
 def test_other_files_are_refused_with_the_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
-        archive.read(content)[0]
+        archive.from_zip(content)
 
 
 def test_one_member_cannot_be_read_again_and_again_past_the_limit(pin, monkeypatch):
@@ -132,7 +132,7 @@ def test_one_member_cannot_be_read_again_and_again_past_the_limit(pin, monkeypat
     manifest["snapshots"] *= 40
     monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 40 * len(pin().spec))
     with pytest.raises(ValueError, match=r"unpacked, it is .* and the limit is"):
-        archive.read(zipped(members | {archive.FORMAT.manifest: json.dumps(manifest)}))[0]
+        archive.from_zip(zipped(members | {archive.FORMAT.manifest: json.dumps(manifest)}))
 
 
 @pytest.mark.parametrize("limit", ["MAX_ZIP_BYTES", "MAX_UNPACKED_BYTES"])
@@ -141,7 +141,7 @@ def test_what_would_make_a_zip_too_large_to_load_is_left_out_and_named(pin, monk
     monkeypatch.setattr(archive, "find_chrome", lambda: None)
     content = archive.to_zip([pin()])
     assert len(content) < 500_000
-    assert archive.read(content)[0] == [pin()]
+    assert archive.from_zip(content) == [pin()]
     assert unzipped(content)["left-out.txt"].startswith(b"handout.html")
 
 
@@ -152,7 +152,7 @@ def test_a_broken_chrome_does_not_stop_the_zip(pin, monkeypatch):
     monkeypatch.setattr(archive, "find_chrome", lambda: "chrome")
     monkeypatch.setattr(pictures, "to_pngs", fail)
     content = archive.to_zip([pin()])
-    assert archive.read(content)[0] == [pin()]
+    assert archive.from_zip(content) == [pin()]
     assert b"Chrome could not" in unzipped(content)["left-out.txt"]
 
 
@@ -187,4 +187,4 @@ def test_a_pin_of_every_panel_loads_again(tmp_path):
             with suppress(NotApplicable):
                 snapshot = snapshot or Snapshot.take(panel, settings)
         assert snapshot, panel.name
-        assert archive.read(archive.to_bare_zip([snapshot]))[0] == [snapshot]
+        assert archive.from_zip(archive.to_bare_zip([snapshot])) == [snapshot]

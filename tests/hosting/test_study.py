@@ -11,7 +11,7 @@ import pytest
 import lincore
 from lincore.catalogue.panels import PANELS
 from lincore.catalogue.resolve import resolve_strictly
-from lincore.hosts.notebook import card_set
+from lincore.hosts.notebook import controls
 from lincore.hosts.notebook.jobs import Jobs
 from lincore.hosts.notebook.study import Study
 from lincore.runtime import progress
@@ -125,9 +125,9 @@ def test_every_panels_controls_can_be_sent():
     kinds = set()
     settings = resolve_strictly({"dataset": "penguins"})
     for panel in PANELS.values():
-        for place in card_set.placed([panel], settings).values():
+        for place in controls.placed([panel], settings).values():
             kinds |= {
-                json.loads(json.dumps(card_set.control(name, settings), allow_nan=False))["kind"] for name in place
+                json.loads(json.dumps(controls.control(name, settings), allow_nan=False))["kind"] for name in place
             }
     assert kinds == {"slider", "choice", "switch", "number", "subset", "edits", "text"}
 

@@ -20,7 +20,7 @@ from lincore.catalogue.search import search
 from lincore.catalogue.usual_names import MODEL_OF_NAME, SETTINGS_OF_NAME, usual_name, with_usual_name
 from lincore.export import handout
 from lincore.hosts.classroom import Classroom
-from lincore.lessons.lesson import lesson_on
+from lincore.lessons.finding import lesson_on
 
 SYLLABUS = {
     "PDP": "partial-dependence",

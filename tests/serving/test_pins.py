@@ -123,7 +123,7 @@ def test_as_many_large_pins_as_are_allowed_make_a_zip_that_loads(snapshot, packs
     monkeypatch.setattr(archive, "find_chrome", lambda: None)
     content = archive.to_zip(pins.snapshots())
     assert len(content) <= 50 * 10**6
-    assert archive.read(content)[0] == pins.snapshots()
+    assert archive.from_zip(content) == pins.snapshots()
 
 
 def test_a_record_that_version_1_left_in_a_browser_opens():
@@ -137,4 +137,4 @@ def test_the_zip_holds_a_pin_that_cannot_be_shown_as_it_is(snapshot):
     (name,) = browser.records
     browser.records[name]["version"] = 2
     with zipfile.ZipFile(io.BytesIO(browser.new_tab().to_zip())) as saved:
-        assert archive.read(saved.read(f"unreadable-{name}.zip"))[0] == [snapshot]
+        assert archive.from_zip(saved.read(f"unreadable-{name}.zip")) == [snapshot]

@@ -36,3 +36,8 @@ class Story:
 def stories() -> dict[str, Story]:
     paths = sorted(Path(__file__).parent.with_name("stories").glob("[!_]*.toml"))
     return {path.stem: Story(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths}
+
+
+def some(entries: list[Any], count: int, rng: np.random.Generator) -> list[Any]:
+    """Choose up to `count` entries, in a random order."""
+    return [entries[position] for position in rng.permutation(len(entries))[:count]]

@@ -5,7 +5,6 @@ spread too. Only how they go together differs, and that is what the dashboard sh
 """
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,9 @@ from scipy.stats import zscore
 
 from lincore.base import Array
 from lincore.cases.case import Column
-from lincore.cases.making.story import Story, Words
-from lincore.cases.verdict import SHAPES, SOUND, Verdict, pair_name, slice_name
+from lincore.cases.making.shapes import with_steady_effects
+from lincore.cases.making.story import Story, Words, some
+from lincore.cases.verdict import SHAPES, SOUND, Verdict, slice_name
 from lincore.data.dataset import Dataset
 
 ROWS = (3600, 4400)
@@ -24,10 +24,6 @@ NOISE = {"leak": (0.9, 1.4), "proxy": (0.15, 0.5), "labels": (0.05, 0.25), "none
 NOISE |= dict.fromkeys(SHAPES, NOISE["none"])
 MIXED_UP = 0.7  # the share of a slice's labels that land on other rows of it
 FEW_ROWS = 20  # the mean of fewer rows is pulled well towards the mean of all
-WEIGHT = (0.65, 0.9)  # of each steady column, against 1 for all the other columns together
-POCKET_SIDE = 0.22  # the share of each column's rows, so a pocket holds about one row in twenty
-POCKET_DEPTH = 3.8  # against a signal of spread 1
-MADE_UP = 0.55  # the share of a pocket that the other rows at those ends make up for
 
 
 @dataclass
@@ -64,11 +60,6 @@ class _Draft:
 def _in_order(values: Array, order: Array) -> Array:
     """Arrange `values` so that the smallest stands where `order` is smallest."""
     return np.sort(values)[order.argsort().argsort()]
-
-
-def some(entries: list[Any], count: int, rng: np.random.Generator) -> list[Any]:
-    """Choose up to `count` entries, in a random order."""
-    return [entries[position] for position in rng.permutation(len(entries))[:count]]
 
 
 def _add_base(draft: _Draft, story: Story, source: Dataset) -> Array:
@@ -112,51 +103,6 @@ def _add_steady(draft: _Draft, story: Story) -> dict[str, Array]:
         draft.add(name, "input", f"{words['about']} {promise}", values)
         signed[name] = values if words["way"] == "rise" else -values
     return signed
-
-
-def _position(values: Array) -> Array:
-    """Run from 0 to 1 over the stretch that partial dependence sweeps."""
-    low, high = np.quantile(values, [0.05, 0.95])
-    return ((values - low) / (high - low)).clip(-0.2, 1.2)
-
-
-def _reversal(position: Array, rng: np.random.Generator) -> Array:
-    """Rise, fall and rise again. The fall lies in the middle third of the rows, so the thirds' means still rise."""
-    middle = np.quantile(position, rng.uniform(0.45, 0.55))
-    wave = np.interp(position - middle, [-0.3, -0.11, 0.11, 0.3], [0, 1, -1, 0])
-    return position + 0.6 * wave
-
-
-def _cliff(position: Array, rng: np.random.Generator) -> Array:
-    return position + 1.5 * (position > np.quantile(position, rng.uniform(0.35, 0.65)))
-
-
-def _pocket(first: Array, second: Array) -> Array:
-    """Push down the few rows that are among the best on both columns."""
-    one, other = (1.0 * (values > np.quantile(values, 1 - POCKET_SIDE)) for values in (first, second))
-    # The other rows at those ends make up for a part of it, or each column's own curve would show a dip.
-    return -POCKET_DEPTH * (one * other - MADE_UP * POCKET_SIDE * (one + other))
-
-
-def _with_steady_effects(
-    signal: Array, columns: dict[str, Array], flaw: str, rng: np.random.Generator
-) -> tuple[Array, Verdict]:
-    """Add the columns' effects to a signal of spread 1. Each is signed so that the outcome should rise with it.
-
-    A flawed column's effect has the same spread as a sound one's, so its importance says nothing.
-    """
-    effects = {name: _position(values) for name, values in columns.items()}
-    first, second = map(str, rng.choice(list(columns), 2, replace=False))
-    answer = SOUND
-    if flaw in ("reversal", "cliff"):
-        bend = _reversal if flaw == "reversal" else _cliff
-        effects[first] = bend(effects[first], rng)
-        answer = Verdict(flaw, first)
-    signal = zscore(signal + sum(rng.uniform(*WEIGHT) * zscore(effect) for effect in effects.values()))
-    if flaw == "pocket":
-        signal += _pocket(columns[first], columns[second])
-        answer = Verdict(flaw, pair_name(first, second))
-    return signal, answer
 
 
 def _add_early(draft: _Draft, entries: list[Words]) -> Array:
@@ -219,7 +165,7 @@ def make_table(
             answer = Verdict("proxy", telling)
     signal = zscore(signal)
     if story.steady:
-        signal, bent = _with_steady_effects(signal, _add_steady(draft, story), flaw, rng)
+        signal, bent = with_steady_effects(signal, _add_steady(draft, story), flaw, rng)
         if flaw in SHAPES:
             answer = bent
     luck = rng.uniform(*NOISE[flaw]) * draft.noise()  # the part of the outcome that nothing could foretell

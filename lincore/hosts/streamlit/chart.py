@@ -35,11 +35,13 @@ def drag_listener() -> None:
     _mount("drag", state.DRAG, data, on_moves_change=state.follow_drag, on_returned_change=state.act)
 
 
-def control(about: Control) -> None:
-    """A slider, or the box for a sentence."""
-    if about.kind == "slider":
-        state.visit().sliders.add(about.name)
-    _mount(about.kind, about.name, about.as_json())
+def slider(control: Control) -> None:
+    state.visit().sliders.add(control.name)
+    _mount("slider", control.name, control.as_json())
+
+
+def sentence(control: Control) -> None:
+    _mount("sentence", control.name, control.as_json())
 
 
 def _card(key: str, data: Mapping[str, Any], **callbacks: Any) -> None:

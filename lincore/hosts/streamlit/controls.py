@@ -57,8 +57,11 @@ def control(name: str, **look: Any) -> None:
     if name == "colour_max":
         _hold_colours(about)
         return
-    if about.kind in ("slider", "sentence"):
-        chart.control(about)
+    if about.kind == "slider":
+        chart.slider(about)
+        return
+    if about.kind == "sentence":
+        chart.sentence(about)
         return
     domain = about.domain
     choices = list(about.options)

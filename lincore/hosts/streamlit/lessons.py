@@ -1,6 +1,6 @@
 """Guided lessons: look at the set-up, commit to an answer, and see the result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -10,16 +10,11 @@ from lincore.base import NotApplicable
 from lincore.cards.controls import Control
 from lincore.cards.layout import Card, Row
 from lincore.catalogue.resolve import resolve, with_changes
-from lincore.hosts.streamlit import chart, controls, page, pin_store, render, sample, sharing, state
+from lincore.hosts.streamlit import chart, controls, course, page, render, sample, sharing, state
 from lincore.hosts.streamlit.text import as_typed
 from lincore.hosts.streamlit.waiting import showing_progress
-from lincore.lessons import question
 from lincore.lessons.lesson import Lesson, SetUp, Step
 from lincore.panels.panel import Panel
-from lincore.runtime.files import read_beside
-
-_SCRIPT = pin_store.STORE + question.SCRIPT + read_beside(__file__, "course.js")
-STYLE = question.STYLE + read_beside(__file__, "course.css")
 
 
 def _steps_as_left() -> dict[tuple[str, int], Any]:
@@ -61,37 +56,10 @@ def reveal() -> None:
 
 
 def hear(event: dict[str, Any]) -> None:
-    """The browser sends `{"move": ±1}` or `{"reveal": True}`, and never the answer."""
     if "move" in event:
         move(1 if event["move"] > 0 else -1)
     else:
         reveal()
-
-
-def _mount(key: str, data: Mapping[str, Any], on_event: Callable[[Any], None]) -> None:
-    """Draw a part that lives in the browser, where the student's progress is. course.js fills it."""
-
-    def heard() -> None:
-        if event := state.reported(key, "event"):
-            on_event(event)
-
-    state.mount("course", '<div class="lincore-course"></div>', _SCRIPT, key, data, on_event_change=heard)
-
-
-def show_catalogue(lessons: Mapping[str, Lesson]) -> None:
-    entries = [
-        {
-            "name": lesson.name,
-            "title": lesson.title,
-            "summary": lesson.summary,
-            "steps": [
-                {"name": question.name_of(step), "asks": bool(step.choices), "right": question.right_answers(step)}
-                for step in lesson.steps
-            ],
-        }
-        for lesson in lessons.values()
-    ]
-    _mount("catalogue", {"lessons": entries}, open_lesson)
 
 
 def show_heading(title: str, about: str) -> DeltaGenerator:
@@ -181,8 +149,7 @@ def show_step(lesson: Lesson, number: int) -> None:
         st.button("Next", on_click=move, args=[1], disabled=number == len(lesson.steps), help="→ or Page Down")
     with st.container(key="step" if step.panels or step.setup.panels else "step-alone"):
         with st.container(key="step-words"):
-            words = {"lesson": lesson.name, "step": number, "html": question.html(step), "isRevealed": is_revealed}
-            _mount("question", words, hear)
+            course.step(lesson, number, is_revealed, hear)
             if is_revealed:
                 offer_to_restore(step)
                 if step.extra_controls:
@@ -199,9 +166,9 @@ def show_step(lesson: Lesson, number: int) -> None:
 def show() -> None:
     now = state.visit()
     now.has_sidebar = False
-    st.container(key="course-style").markdown(f"<style>{STYLE}</style>", unsafe_allow_html=True)
+    st.container(key="course-style").markdown(f"<style>{course.STYLE}</style>", unsafe_allow_html=True)
     if "lesson" in now.place:
         show_step(now.room.lessons[now.place["lesson"]], int(now.place.get("step", "1")))
     else:
         show_heading("Lessons", "About ten minutes each. Your progress and answers stay in this browser.")
-        show_catalogue(now.room.lessons)
+        course.catalogue(now.room.lessons, open_lesson)

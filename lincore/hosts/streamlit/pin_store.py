@@ -23,6 +23,10 @@ def pins() -> Pins:
     return state.visit().kept.setdefault("pins", Pins())
 
 
+def clear() -> None:
+    state.visit().kept["pins"] = Pins(to_clear=True)
+
+
 def pin(snapshots: Sequence[Snapshot]) -> None:
     """The visitor is told once the browser has stored them."""
     try:
@@ -39,7 +43,8 @@ def note_box(name: str) -> None:
 def _shows_pins() -> bool:
     """Cases shows none while it only asks for the file that a link needs."""
     now = state.visit()
-    return now.page == "snapshots" or (now.page == "cases" and not now.awaits_case)
+    awaits_case = now.waiting is not None and "case" in now.waiting.file
+    return now.page == "snapshots" or (now.page == "cases" and not awaits_case)
 
 
 def _on_page(own: Pins) -> Any:

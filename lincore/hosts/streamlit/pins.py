@@ -38,7 +38,7 @@ class Pin:
     def unpack(cls, packed: bytes) -> Self:
         if len(packed) > LARGEST_BYTES:
             raise ValueError(f"One snapshot may take {LARGEST_BYTES // 10**6} MB at most.")
-        snapshots, _ = archive.read(packed)
+        snapshots = archive.from_zip(packed)
         if len(snapshots) != 1:
             raise ValueError("It does not hold exactly one snapshot.")
         return cls(snapshots[0], packed)

@@ -1,7 +1,6 @@
 """Draw a page's heading, and a panel's card."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -14,6 +13,7 @@ from lincore.catalogue.usual_names import usual_name
 from lincore.hosts.classroom import use_one_thread
 from lincore.hosts.server import load
 from lincore.hosts.streamlit import actions, chart, controls, state
+from lincore.hosts.streamlit.rough import showing_rough
 from lincore.hosts.streamlit.text import as_typed
 from lincore.hosts.streamlit.waiting import showing_progress
 from lincore.models.catalogue import MODELS
@@ -21,9 +21,6 @@ from lincore.panels.map.map import slow_exact_seconds
 from lincore.panels.panel import Panel, View
 from lincore.settings.map import DEFAULT_SAMPLES
 from lincore.words import listing
-
-# Streamlit leaves the card's old picture on the page until the new one is sent.
-_HIDE_OLD = "<style>[class*='st-key-body-'] div:has(> * > * > * > .st-key-rough-NAME) ~ * { display: none; }</style>"
 
 
 def heading(title: str, about: str) -> DeltaGenerator:
@@ -56,25 +53,6 @@ def not_applicable(reason: str, offer: Mapping[str, str], key: str) -> None:
         st.button(as_typed(offer_in_words(offer)), key=f"offer-{key}", on_click=state.apply, args=[offer])
 
 
-@contextmanager
-def _showing_rough(panel: Panel) -> Iterator[Callable[[View, str], None]]:
-    """Gives the function that shows a slow card's rough view with its note. Both go when the block ends."""
-    slots = []
-
-    def show(view: View, note: str) -> None:
-        slots.append(st.empty())
-        with slots[0].container(key=f"rough-{panel.name}"):
-            st.html(_HIDE_OLD.replace("NAME", panel.name))
-            chart.chart(f"rough-{panel.name}", view.spec, note)
-            st.caption(f":material/hourglass_top: **{note}**")
-
-    try:
-        yield show
-    finally:
-        for slot in slots:
-            slot.empty()
-
-
 def _draw(panel: Panel) -> View | None:
     settings = state.settings()
     with st.container(key=f"status-{panel.name}"):
@@ -82,7 +60,7 @@ def _draw(panel: Panel) -> View | None:
             slow = f"An exact map of this size takes about {seconds:.0f} s. Sampling is much quicker."
             not_applicable(slow, {"nb_samples": str(DEFAULT_SAMPLES)}, f"sampling-{panel.name}")
         try:
-            with showing_progress(), _showing_rough(panel) as show_rough:
+            with showing_progress(), showing_rough(panel) as show_rough:
                 return frame_service.draw(panel, settings, show_rough)
         except NotApplicable as reason:
             not_applicable(str(reason), reason.offer, panel.name)

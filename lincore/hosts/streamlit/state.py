@@ -56,10 +56,6 @@ class Visit:
         return self.upload or self.room.own
 
     @property
-    def awaits_case(self) -> bool:
-        return bool(self.waiting and self.waiting.file.get("case"))
-
-    @property
     def is_plain(self) -> bool:
         """Whether this is a page of panels with no notice, on which a slider may move nothing but cards."""
         return self.page in PAGES and not self.notices

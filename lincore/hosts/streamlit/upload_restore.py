@@ -13,13 +13,18 @@ from lincore.data.dataset import Dataset
 from lincore.data.files.options import OWN_DATA
 from lincore.export import packing
 from lincore.hosts.server import addresses, unofficial, uploads
-from lincore.hosts.streamlit import state
-from lincore.hosts.streamlit.pins import Pins
+from lincore.hosts.streamlit import pin_store, state
 
 
 def form() -> dict[str, Any]:
     """The file and the choices on the page Your data."""
     return state.visit().kept.setdefault("upload form", {})
+
+
+def awaited_case() -> str:
+    """Return the id of the case whose file a link is waiting for, if there is one."""
+    link = state.visit().waiting
+    return link.file.get("case", "") if link else ""
 
 
 def _deal_again(file: dict[str, str]) -> None:
@@ -88,7 +93,7 @@ def _drop_upload() -> None:
 
 def clear_everything() -> None:
     now = state.visit()
-    now.kept["pins"] = Pins(to_clear=True)
+    pin_store.clear()
     now.kept.pop("lesson steps", None)
     uploads.forget(st.context.cookies)
     _drop_upload()

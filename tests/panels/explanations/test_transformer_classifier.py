@@ -196,7 +196,7 @@ def test_the_three_panels_are_sound_for_odd_texts_and_their_pins_open_again(tiny
         assert_sound(PANELS[name].draw(settings))
         pin = Snapshot.take(PANELS[name], settings)
         assert "<b>" not in pin.spec
-        assert archive.read(archive.to_bare_zip([pin]))[0] == [pin]
+        assert archive.from_zip(archive.to_bare_zip([pin])) == [pin]
 
 
 def test_a_causal_classifier_is_read_at_its_last_token_and_an_empty_text_at_its_first(transformers, torch):

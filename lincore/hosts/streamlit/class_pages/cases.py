@@ -50,7 +50,7 @@ def take(data: CaseData) -> None:
     now.kept["cases opened"] = now.kept.get("cases opened", 0) + 1
     if now.waiting and now.waiting.file.get("digest") == dict(data.origin)["digest"]:
         upload_restore.use_upload(data)
-    if now.awaits_case:
+    if upload_restore.awaited_case():
         now.news.append("This is not the case that the link was made from, so its settings are not used.")
     closed = upload_restore.closed_by(data)
     now.upload = data
@@ -253,7 +253,7 @@ def show_case(data: CaseData) -> None:
 
 def show() -> None:
     with st.container():  # one element whatever it holds, so that the pin store after it keeps its identity
-        if (open_case := cases.current()) and not state.visit().awaits_case:
+        if (open_case := cases.current()) and not upload_restore.awaited_case():
             show_case(open_case)
         else:
             show_start()

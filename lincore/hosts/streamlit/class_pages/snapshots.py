@@ -2,7 +2,6 @@
 
 import json
 
-import pandas as pd
 import streamlit as st
 
 from lincore.domains import Subset
@@ -124,8 +123,11 @@ def show_problems() -> None:
 
 def differing(snapshots: list[Snapshot]) -> list[str]:
     """The settings that two pins both have, with different values."""
-    table = pd.DataFrame([snapshot.settings for snapshot in snapshots])
-    return [name for name in table if table[name].nunique() > 1]
+    values: dict[str, set[str]] = {}
+    for snapshot in snapshots:
+        for name, text in snapshot.settings.items():
+            values.setdefault(name, set()).add(text)
+    return [name for name, texts in values.items() if len(texts) > 1]
 
 
 def described(setting: str, snapshot: Snapshot) -> str:

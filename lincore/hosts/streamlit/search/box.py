@@ -11,7 +11,7 @@ from lincore.hosts.server import addresses, search_route
 from lincore.hosts.streamlit import state
 from lincore.hosts.streamlit.text import as_typed
 from lincore.hosts.streamlit.waiting import showing_progress
-from lincore.lessons.lesson import lesson_on
+from lincore.lessons.finding import lesson_on
 from lincore.runtime.files import read_beside
 
 OUTLINE = "#8a63d2"  # round the card that was found, on a light or a dark page
