@@ -118,7 +118,6 @@ def make_case(story: Story, flaw: str, rng: np.random.Generator) -> tuple[Case, 
         table, columns, answer = make_table(story, source, flaw, rng)
     classes = tuple(story.outcome.get("classes", source.classes if source else ()))
     steady = {words["name"]: words["way"] for words in story.steady}
-    # Each symptom fits several flaws and a sound model, so it only says where to start.
-    symptom = str(rng.choice([words["text"] for words in story.symptoms if flaw in (*words["fits"], *SHAPES)]))
+    symptom = story.symptom(flaw, rng)
     brief = Brief(story.title, story.story, symptom, tuple(columns), story.settings, classes, steady=steady)
     return Case("", "", brief, table, images), answer

@@ -162,20 +162,12 @@ def bars(
     """Horizontal bars from the top down: one for each value of a Series, or each cell of a DataFrame."""
     table = values.to_frame("") if isinstance(values, pd.Series) else values
     spread = None if errors is None else errors.fillna(0).to_numpy()
-    write = percent if shares else number
     traces = []
     for position, (name, column) in enumerate(table.items()):
         paint = colour or palette[position % len(palette)]
         if signed:
             paint = np.where(column >= 0, theme.RAISES, theme.LOWERS)
-        text = [write(value) for value in column]
-        trace = {"type": "bar", "orientation": "h", "x": column.fillna(0), "y": range(len(column))}
-        trace |= named(str(name)) | {"marker": {"color": paint}} | hover(text)
-        if spread is None:
-            trace |= {"text": text, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
-        else:
-            trace["error_x"] = {"array": spread, "color": INK, "thickness": 1.2}
-        traces.append(trace)
+        traces.append(_bar_trace(column, str(name), paint, spread, shares))
     across = _bar_axis(table, title, spread, shares)
     down = labelled(rows, list(table.index), range=[len(table) - 0.5, -0.5])
     row_height = 8 + 15 * table.shape[1]
@@ -187,6 +179,17 @@ def without_numbers(chart: Figure) -> Figure:
     for trace in chart["data"]:
         trace["text"] = None
     return chart
+
+
+def _bar_trace(column: pd.Series, name: str, paint: Any, spread: Array | None, shares: bool) -> Trace:
+    write = percent if shares else number
+    text = [write(value) for value in column]
+    trace = {"type": "bar", "orientation": "h", "x": column.fillna(0), "y": range(len(column))}
+    trace |= named(name)
+    trace |= {"marker": {"color": paint}} | hover(text)
+    if spread is None:
+        return trace | {"text": text, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
+    return trace | {"error_x": {"array": spread, "color": INK, "thickness": 1.2}}
 
 
 def _bar_axis(table: pd.DataFrame, title: str, spread: Array | None, shares: bool) -> dict[str, Any]:
@@ -253,6 +256,22 @@ def boxes(groups: Mapping[str, Any], x: str, y: str, colours: Sequence[str]) -> 
         for position, values in enumerate(groups.values())
     ]
     return figure(traces, labelled(x, list(groups)), axis(y, rangemode="tozero", hoverformat=".3~g"))
+
+
+def log_dots(values: pd.Series, title: str) -> Figure:
+    """Like `bars`, for a logarithmic axis, where a bar has nowhere to start. Zeros are written at the left edge."""
+    positive = values[values > 0]
+    low = np.log10(positive.min()) - 0.8 if len(positive) else -3
+    high = np.log10(positive.max()) + 0.8 if len(positive) else 0
+    labels = {"mode": "markers+text", "text": [number(value) for value in values], "textposition": "middle right"}
+    symbols = np.where(values > 0, "circle", "triangle-left")
+    trace = dots(
+        values.where(values > 0, 10 ** (low + 0.1)), range(len(values)), "", SERIES[0], 12, labels, symbol=symbols
+    )
+    down = labelled("", list(values.index), range=[len(values) - 0.5, -0.5])
+    return figure(
+        [trace | {"hovertemplate": "%{text}<extra></extra>"}], axis(title, LOG, range=[low, high], dtick=1), down
+    )
 
 
 def side_by_side(

@@ -26,10 +26,8 @@ def fix_scales(figures: Sequence[Figure]) -> None:
             _fix_heights(having)
     for position in range(max(len(figure["data"]) for figure in figures)):
         traces = [figure["data"][position] for figure in figures if position < len(figure["data"])]
-        scaled = [trace for trace in traces if "zmin" in trace and "zmax" in trace]  # they have colours of their own
-        if ends := _span([np.array([trace["zmin"], trace["zmax"]]) for trace in scaled]):
-            for trace in scaled:
-                trace["zmin"], trace["zmax"] = ends
+        _widen(traces, "zmin", "zmax")
+        _widen([trace.get("marker", {}) for trace in traces], "cmin", "cmax")
     tallest = max(figure["layout"]["height"] for figure in figures)
     for figure in figures:
         figure["layout"]["height"] = tallest
@@ -159,3 +157,12 @@ def _fix_heights(figures: Sequence[Figure]) -> None:
     if span:
         for figure in figures:
             figure["layout"]["scene"].setdefault("zaxis", {})["range"] = _padded(span).tolist()
+
+
+def _widen(parts: Sequence[dict[str, Any]], low: str, high: str) -> None:
+    """Give one range to the traces that have a colour scale of their own."""
+    scaled = [part for part in parts if low in part and high in part]
+    if scaled:
+        ends = {low: min(part[low] for part in scaled), high: max(part[high] for part in scaled)}
+        for part in scaled:
+            part |= ends

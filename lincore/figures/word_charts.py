@@ -51,19 +51,22 @@ def sentence_bars(
 ) -> Figure:
     """One bar a sentence, which stands above it. Without a `colour`, the sign gives one."""
     paint = np.where(values >= 0, theme.RAISES, theme.LOWERS) if colour is None else colour
+    wide, narrow = (_sentence_bars(sentences, values, title, paint, span, letters) for letters in LETTERS.values())
+    return charts.with_compact(wide, narrow, WIDE)
+
+
+def _sentence_bars(
+    sentences: Sequence[str], values: Array, title: str, paint: Any, span: Sequence[float], letters: int
+) -> Figure:
     rows = range(len(values))
     texts = [" ".join(sentence.split()) or "(no words)" for sentence in sentences]
     bars = {"type": "bar", "orientation": "h", "x": values, "y": rows, "offset": 0, "width": BAR, "showlegend": False}
     bars |= {"marker": {"color": paint}} | charts.hover([number(value) for value in values])
+    above = {"xref": "x domain", "yanchor": "bottom", "borderpad": 0}
+    notes = [charts.note(0, row, charts.shortened(texts[row], letters), xanchor="left", **above) for row in rows]
+    notes += [charts.note(1, row, number(values[row]), xanchor="right", **above) for row in rows]
     ends = pd.Series([0, *span, *values])
     room = 0.04 * (ends.max() - ends.min() or 1)
     across = charts.axis(title, range=[ends.min() - room, ends.max() + room], showgrid=False, zeroline=False)
     down = charts.HIDDEN | {"range": [len(rows) - 0.5, -0.6], "fixedrange": True}
-    above = {"xref": "x domain", "yanchor": "bottom", "borderpad": 0}
-
-    def at_width(letters: int) -> Figure:
-        notes = [charts.note(0, row, charts.shortened(texts[row], letters), xanchor="left", **above) for row in rows]
-        notes += [charts.note(1, row, number(values[row]), xanchor="right", **above) for row in rows]
-        return charts.figure([bars], across, down, max(300, 70 + 38 * len(rows)), annotations=notes)
-
-    return charts.with_compact(at_width(LETTERS["wide"]), at_width(LETTERS["narrow"]), WIDE)
+    return charts.figure([bars], across, down, max(300, 70 + 38 * len(rows)), annotations=notes)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lincore.base import Array, NotApplicable
@@ -23,6 +24,12 @@ def all_models(run: Experiment, settings: Settings) -> dict[str, Experiment]:
     return runs
 
 
+def compared_models(run: Experiment, settings: Settings) -> dict[str, Experiment]:
+    """A user's own models if there are several, and otherwise all of ours."""
+    named = named_models(run.source)
+    return {name: run.with_named_model(name) for name in named} if len(named) > 1 else all_models(run, settings)
+
+
 def model_and_rival(run: Experiment, settings: Settings) -> tuple[Experiment, Experiment]:
     """The chosen model and the second one, on the same rows."""
     named = named_models(run.source)
@@ -33,6 +40,11 @@ def model_and_rival(run: Experiment, settings: Settings) -> tuple[Experiment, Ex
         for name in pair
     )
     return first, second
+
+
+def output_gaps(first: Experiment, second: Experiment) -> Array:
+    """How far apart two models' outputs are on each test row."""
+    return np.abs(first.test_outputs - second.test_outputs).max(axis=1)
 
 
 def score_text(run: Experiment, score: float) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lincore.base import Array
 from lincore.experiment import Experiment
-from lincore.panels.model_scores import model_and_rival
+from lincore.panels.model_scores import model_and_rival, output_gaps
 from lincore.runtime.cache import cached
 from lincore.settings.sample import OF_THE_SAMPLE
 from lincore.settings.shared import Settings
@@ -62,8 +62,7 @@ def _disputed(settings: Settings) -> int:
     if not settings.rival:
         return int(typical(run))
     first, second = model_and_rival(run, settings)
-    gaps = np.abs(first.test_outputs - second.test_outputs).max(axis=1)
-    return int(np.lexsort((gaps, first.predicted != second.predicted))[-1])
+    return int(np.lexsort((output_gaps(first, second), first.predicted != second.predicted))[-1])
 
 
 def with_row_number(settings: Settings) -> Settings:

@@ -6,7 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from lincore.cases.verdict import SHAPES
 
 Words = dict[str, Any]  # one column's entry in a story
 
@@ -30,6 +33,11 @@ class Story:
     text: Words = field(default_factory=dict)  # the column of texts, if the story is about those
     own: list[Words] = field(default_factory=list)  # a lecturer's columns that are not among the steady ones
     pools: dict[str, pd.DataFrame] = field(default_factory=dict)  # values of a lecturer's columns, with their effects
+
+    def symptom(self, flaw: str, rng: np.random.Generator) -> str:
+        """Choose a symptom. Each fits several flaws and a sound model, so it only says where to start."""
+        fitting = [symptom["text"] for symptom in self.symptoms if flaw in (*symptom["fits"], *SHAPES)]
+        return str(rng.choice(fitting))
 
 
 @cache

@@ -20,9 +20,7 @@ VARIABLES = {"data": ast.Name("data"), "model": ast.Name("model"), "source": ast
 def script(panel: Panel, settings: Settings) -> str:
     """Python that leaves the panel's numbers in `table`, and prints them."""
     settings = settled(settings, [panel])
-    written = _from_recipe(panel, settings)
-    if written is None:
-        written = Script([comment(NO_SHORT_WAY), _laid_out(f"view = {drawing(panel, settings)}"), "table = view.table"])
+    written = _from_recipe(panel, settings) or _from_panel(panel, settings)
     steps = "\n".join([*written.lines, "print(table)\n"])
     body = "\n".join([*_adding(panel, settings), opening(settings), *_preamble(panel, settings, steps), steps]).lstrip(
         "\n"
@@ -50,6 +48,10 @@ def _from_recipe(panel: Panel, settings: Settings) -> Script | None:
         return None
     write_assignment(written, ast.Name("table"), table)
     return written
+
+
+def _from_panel(panel: Panel, settings: Settings) -> Script:
+    return Script([comment(NO_SHORT_WAY), _laid_out(f"view = {drawing(panel, settings)}"), "table = view.table"])
 
 
 def _laid_out(statement: str) -> str:

@@ -154,11 +154,10 @@ def anatomy(run: Experiment, settings: Settings) -> View:
         outputs = point_steps.outputs_along(model_map, measure, parts.x[0], parts.neighbours[0, pair])
         chords = outputs[0] + point_steps.ALONG[:, None] * (outputs[-1] - outputs[0])
         distances = without_rounding(bend(chords, outputs), run.data)
-        all_outputs = "gap" if len(misses) == 1 else f"gap, {len(misses)} outputs"
         figure = figures.one_pair(
             figures.neighbourhood(parts, labels, reach, pair),
             segment(point_steps.ALONG, outputs[:, column], settings.alpha, misses[column], output),
-            segment(point_steps.ALONG, distances, settings.alpha, gaps[pair], all_outputs),
+            figures.magnified(point_steps.ALONG, distances, settings.alpha, gaps[pair], len(misses)),
         )
         caption = sentences(
             f"In this pair, {output} misses the straight line by {missed_by}.",

@@ -11,20 +11,13 @@ from lincore.words import measured
 
 
 def mean_bends(values: pd.Series) -> Figure:
-    """Dots on a logarithmic axis, where a bar has nowhere to start. Zeros are written at the left edge."""
-    positive = values[values > 0]
-    low = np.log10(positive.min()) - 0.8 if len(positive) else -3
-    high = np.log10(positive.max()) + 0.8 if len(positive) else 0
-    places = values.where(values > 0, 10 ** (low + 0.1))
-    symbols = np.where(values > 0, "circle", "triangle-left")
-    labels = {"mode": "markers+text", "text": [measured(value) for value in values], "textposition": "middle right"}
-    trace = charts.dots(places, range(len(values)), "", SERIES[0], 12, labels, symbol=symbols)
-    trace |= {"hovertemplate": "%{text}<extra></extra>", "cliponaxis": False}
+    chart = charts.log_dots(values, "mean L (log axis)")
+    chart["data"][0] |= {"text": [measured(value) for value in values], "cliponaxis": False}
+    across = chart["layout"]["xaxis"]
+    low, high = across["range"]
     room_for_labels = 0.25 * (high - low)
-    ticks = {"dtick": int(np.ceil((high - low) / 3)), "tickangle": 0}
-    across = charts.axis("mean L (log axis)", charts.LOG, ticks, range=[low, high + room_for_labels])
-    down = charts.labelled("", list(values.index), range=[len(values) - 0.5, -0.5])
-    return charts.figure([trace], across, down)
+    across |= {"range": [low, high + room_for_labels], "dtick": int(np.ceil((high - low) / 3)), "tickangle": 0}
+    return chart
 
 
 def bend_shares(values: pd.Series) -> Figure:

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lincore.experiment import Experiment
 from lincore.figures import maps
 from lincore.methods.ranking import differs, leaders, mean_error
-from lincore.models.catalogue import KNOBS, named_models
-from lincore.panels.kit import Experiment, View, needs, panel
+from lincore.models.catalogue import KNOBS
+from lincore.panels import needs
 from lincore.panels.map.map import PLANE, ModelMap
 from lincore.panels.map.measure import AUTO, MEASURE, Measure, brightest
-from lincore.panels.model_scores import all_models, best_on_test_rows, row_scores, score_text
+from lincore.panels.model_scores import best_on_test_rows, compared_models, row_scores, score_text
+from lincore.panels.panel import View, panel
 from lincore.runtime.progress import announce, track
 from lincore.topics.linearity import captions, compare_figures, map_figures
 from lincore.topics.linearity.settings import Settings
@@ -40,9 +42,7 @@ def _floored(views: Views) -> str:
 
 
 def _views(run: Experiment, settings: Settings) -> Views:
-    """A user's own models if there are several, and otherwise all of ours."""
-    named = named_models(run.source)
-    runs = {name: run.with_named_model(name) for name in named} if len(named) > 1 else all_models(run, settings)
+    runs = compared_models(run, settings)
     return {title: (ModelMap.of(runs[title], settings), Measure.of(settings, runs[title])) for title in track(runs)}
 
 

@@ -20,7 +20,7 @@ from lincore.figures.charts import (
     side_by_side,
     star,
 )
-from lincore.figures.chords import CHORD, MIXED, NEIGHBOUR, gap_label, gap_marks
+from lincore.figures.chords import CHORD, MIXED, NEIGHBOUR, gap_label, gap_marks, segment
 from lincore.figures.curves import thinned
 from lincore.figures.maps import box
 from lincore.figures.theme import FAINT, FONT_SIZE, INK, MUTED, RAISES, Figure
@@ -48,17 +48,22 @@ def neighbourhood(anatomy: Anatomy, labels: tuple[str, str], reach: Array | None
     return figure(traces, across, up)
 
 
-def one_pair(around: Figure, curve: Figure, distance: Figure) -> Figure:
-    """The neighbourhood on the left. On the right the pair's curve, and under it the curve's distance from straight.
+def magnified(along: Array, distances: Array, alpha: float, gap: float, outputs: int) -> Figure:
+    """All outputs' distance from their straight lines. A small gap is lost beside a steep slope, but not here."""
+    chart = segment(along, distances, alpha, gap, "gap" if outputs == 1 else f"gap, {outputs} outputs")
+    chart["layout"]["yaxis"] |= {"tickformat": ".2~g", "nticks": 4}
+    return chart
 
-    A small gap is lost beside a steep slope, but not in that distance.
-    """
-    parts = {"The neighbourhood": around, "One pair": curve, "": distance}
-    whole = side_by_side(parts, row_height=400, narrowest=480, domains=[[0, 0.36], [0.55, 1], [0.55, 1]])
+
+def one_pair(around: Figure, curve: Figure, distance: Figure) -> Figure:
+    """The neighbourhood on the left. On the right the pair's curve, and under it the curve's distance from straight."""
+    whole = side_by_side({"The neighbourhood": around, "One pair": curve, "": distance}, row_height=400, narrowest=480)
     layout = whole["layout"]
-    layout["xaxis2"] |= {"matches": "x3", "showticklabels": False, "title": None}
+    layout["xaxis"]["domain"] = [0, 0.36]
+    layout["xaxis2"] |= {"domain": [0.55, 1], "matches": "x3", "showticklabels": False, "title": None}
+    layout["xaxis3"]["domain"] = [0.55, 1]
     layout["yaxis2"]["domain"] = [0.46, 1]
-    layout["yaxis3"] |= {"domain": [0, 0.4], "tickformat": ".2~g", "nticks": 4}
+    layout["yaxis3"]["domain"] = [0, 0.4]
     layout["annotations"] = [label for label in layout["annotations"] if label["text"]]
     return whole
 
