@@ -20,5 +20,5 @@ def moves_only_cards(before: Settings, after: Settings, controls: Collection[str
 
 
 def stops_of(sliders: Collection[str], settings: Settings) -> dict[str, list[str]]:
-    """One slider's stops may depend on another's value, as epsilon's do on the resolution."""
-    return {name: Control(name, settings).stops() for name in sliders}
+    """The stops of the sliders that skip some by another's value, as epsilon does by the resolution."""
+    return {name: Control(name, settings).stops() for name in sliders if SETTINGS[name].acts_as}
