@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lincore.base import Array
+from lincore.methods.batches import one_at_a_time
 from lincore.methods.tables import Columns, column_range
 from lincore.words import listing, measured
 
@@ -47,11 +48,9 @@ class Inputs:
             np.linspace(lowest[position], highest[position], 3) if is_number else np.unique(column[~np.isnan(column)])
             for position, (column, is_number) in enumerate(zip(rows.T, columns.numeric, strict=True))
         ]
-        start = [values[0] if len(values) else np.nan for values in self.tried]
+        start = np.array([values[0] if len(values) else np.nan for values in self.tried])
         changed = np.repeat(np.arange(len(start)), [len(values) for values in self.tried])
-        probes = np.tile(start, (len(changed), 1))
-        probes[np.arange(len(changed)), changed] = np.concatenate(self.tried)
-        inputs = np.asarray(prepare(probes), dtype=float)
+        inputs = one_at_a_time(prepare, start, changed, np.concatenate(self.tried)).astype(float)
         self.responses = [inputs[changed == position] for position in range(len(start))]
         self.moves = np.array([(found != found[:1]).any(axis=0) for found in self.responses])  # [column, input]
 

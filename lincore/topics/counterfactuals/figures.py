@@ -61,7 +61,7 @@ def counterfactual_steps(changes: pd.DataFrame, outcomes: Sequence[str] = ()) ->
             {"type": "bar", "orientation": "h", "marker": {"color": colour}, "showlegend": False, "width": 0.7}
             | {"x": distances, "base": distances.cumsum() - distances}
             | {"y": len(labels) + 1 + np.arange(len(distances))}
-            | {"hovertext": list(map(number, distances)), "hovertemplate": "%{hovertext}<extra></extra>"}
+            | charts.hover(list(map(number, distances)))
         )
         labels += ["", *distances.index]
     across = charts.axis("distance (SDs; text counts 1)", range=[0, 1.03 * groups["distance"].sum().max()])

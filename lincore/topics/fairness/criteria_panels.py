@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from lincore.methods.fairness.gaps import allowance
-from lincore.methods.fairness.rates import GroupRates
-from lincore.methods.ranking import STANDARD_ERRORS, differs
+from lincore.methods.fairness.gaps import Gap, allowance
+from lincore.methods.ranking import differs
 from lincore.panels.kit import Experiment, View, needs, panel
 from lincore.topics.fairness import check_figures, steps
 from lincore.topics.fairness.captions import beyond_chance, held_out, rate_range, short
@@ -21,6 +20,7 @@ CRITERIA = {
     "Equalised odds": (["tpr", "fpr"], "true positives are found, and false alarms raised, equally often"),
     "Predictive parity": (["precision"], "a selection is equally often right"),
 }
+UNDEFINED = dict.fromkeys(["gap", "judged gap", "low", "high"], math.nan) | {"beyond chance": False, "where": ""}
 
 
 @panel(
@@ -68,31 +68,11 @@ def group_calibration(run: Experiment, settings: Settings) -> View:
     return View(figure, table, caption, details=details)
 
 
-def _judged(rates: GroupRates, names: list[str]) -> dict[str, Any]:
-    """A criterion's row: the widest gap in these rates, and the gap that the verdict rests on, with its interval."""
-    found = rates.telling_gap(*names)
-    if found is None:
-        return dict.fromkeys(["gap", "judged gap", "low", "high"], math.nan) | {"beyond chance": False, "where": ""}
-    rate, gap = found
+def _judged(gap: Gap, where: str, widest: float) -> dict[str, Any]:
+    """A criterion's row: its widest gap, and the gap that the verdict rests on, with its interval."""
     low, high = gap.interval
-    where = f"{RATE_NAMES[rate]}, {gap.high_group} against {gap.low_group}"
-    sizes = {"gap": rates.gaps[names].max(), "judged gap": gap.size, "low": low, "high": min(high, 1)}
+    sizes = {"gap": widest, "judged gap": gap.size, "low": low, "high": min(high, 1)}
     return sizes | {"beyond chance": gap.is_clear, "where": where}
-
-
-def _judged_calibration(misses: pd.DataFrame) -> dict[str, Any]:
-    """Calibration's row of the same table, from the groups' average misses."""
-    is_clear = misses["miss"].combine(misses["error"], differs).astype(bool)
-    group = (misses[is_clear] if is_clear.any() else misses)["miss"].idxmax()
-    miss = misses["miss"][group]
-    margin = STANDARD_ERRORS * misses["error"][group]
-    sizes = {
-        "gap": misses["miss"].max(),
-        "judged gap": miss,
-        "low": max(miss - margin, 0),
-        "high": min(miss + margin, 1),
-    }
-    return sizes | {"beyond chance": bool(is_clear.any()), "where": str(group)}
 
 
 def _criteria_caption(table: pd.DataFrame, opening: str) -> str:
@@ -130,8 +110,16 @@ def fairness_criteria(run: Experiment, settings: Settings) -> View:
     misses = steps.mean_misses(steps.calibration_of(run, settings))
     worst = misses["miss"].idxmax()
 
-    judged = {name: _judged(rates, names) for name, (names, _) in CRITERIA.items()}
-    judged["Calibration"] = _judged_calibration(misses)
+    judged = dict.fromkeys(CRITERIA, UNDEFINED)
+    for name, (names, _) in CRITERIA.items():
+        if found := rates.telling_gap(*names):
+            rate, gap = found
+            where = f"{RATE_NAMES[rate]}, {gap.high_group} against {gap.low_group}"
+            judged[name] = _judged(gap, where, rates.gaps[names].max())
+    # A group's average miss is its gap from a perfect score.
+    gaps = [Gap("perfect", group, 0, miss, error, error) for group, miss, error in misses.itertuples()]
+    gap = max(gaps, key=lambda gap: (gap.is_clear, gap.size))
+    judged["Calibration"] = _judged(gap, str(gap.high_group), misses["miss"].max())
     table = pd.DataFrame.from_dict(judged, orient="index").rename_axis("criterion")
 
     lines = [

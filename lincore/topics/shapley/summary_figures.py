@@ -1,7 +1,5 @@
 """Figures of Shapley values for many rows: the beeswarm, the dependence plot, and one row's coalitions."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -26,10 +24,6 @@ def _swarm_heights(values: Array, cell: float) -> Array:
     turn = pd.Series(values).groupby(np.round(values / cell)).cumcount().to_numpy()
     heights = (turn + 1) // 2 * np.where(turn % 2, 1, -1)
     return 0.38 * heights / max(4, np.abs(heights).max())
-
-
-def _about_rows(numbers: Sequence[object], texts: Sequence[str]) -> Trace:
-    return {"customdata": list(numbers), "hovertext": list(texts), "hovertemplate": "%{hovertext}<extra></extra>"}
 
 
 def _hover(result: ShapleyTable, feature: object) -> list[str]:
@@ -59,19 +53,20 @@ def beeswarm(
         )
         for place, feature in enumerate(shown)
     )
+
+    def swarm(rows: pd.DataFrame, name: str, colour: object, **look: object) -> Trace:
+        about = {"customdata": rows.index.tolist()} | charts.hover(rows["hover"])
+        return charts.dots(rows["x"], rows["y"], name, colour, 6, about, **look)
+
     numbers = dots[dots["level"].notna()]
     texts = dots[dots["level"].isna()]
     traces = []
     if len(numbers):
-        about = _about_rows(numbers.index.astype(object), numbers["hover"])
-        traces.append(
-            charts.dots(numbers["x"], numbers["y"], "", numbers["level"].round(2), 6, about, coloraxis="coloraxis")
-        )
+        traces.append(swarm(numbers, "", numbers["level"].round(2), coloraxis="coloraxis"))
         traces.append(charts.dots([None], [None], "low value", colouring.LOW_TO_HIGH[0]))
         traces.append(charts.dots([None], [None], "high value", colouring.LOW_TO_HIGH[-1]))
     if len(texts):
-        about = _about_rows(texts.index.astype(object), texts["hover"])
-        traces.append(charts.dots(texts["x"], texts["y"], "text or blank", MUTED, 6, about, opacity=0.7))
+        traces.append(swarm(texts, "text or blank", MUTED, opacity=0.7))
     if selected is not None:
         ring = {"symbol": "diamond-open", "line": {"width": 2}}
         traces.append(charts.dots(selected[shown], range(len(shown)), "selected", INK, 11, charts.SILENT, **ring))
@@ -120,7 +115,7 @@ def dependence(
     traces = []
     for name, colour, is_member in groups:
         own = is_member & known
-        about = _about_rows(values.index[own].tolist(), hover[own])
+        about = {"customdata": values.index[own].tolist()} | charts.hover(hover[own])
         traces.append(charts.dots(x[own], added[own], name, colour, 7, about, opacity=0.8))
     if len(means):
         traces.append(_group_means(spans, means))
