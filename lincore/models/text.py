@@ -54,11 +54,6 @@ class FittedText(Fitted):
         return None
 
     @property
-    def is_slow(self) -> bool:
-        """Whether it reads only some tens of texts a second."""
-        return self.transformer is not None
-
-    @property
     def normalises_counts(self) -> bool:
         """Whether it is known to scale each text's counts to one length, as TF-IDF does. Words then interact."""
         return False

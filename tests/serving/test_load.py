@@ -67,9 +67,10 @@ def started_together(requests):
     return asyncio.run(room())
 
 
-def test_cards_with_the_same_settings_share_a_place(monkeypatch):
+def test_cards_with_the_same_settings_count_as_one(monkeypatch):
     monkeypatch.setattr(load, "LONG_SECONDS", 60)
-    assert started_together([("final", subject) for subject in "aabbcc"]) == list("aabb")
+    monkeypatch.setattr(load, "_calm_from", 0.0)
+    assert started_together([("final", subject) for subject in "aaabc"]) == list("aaab")
 
 
 def test_a_map_and_its_gap_card_have_one_subject_and_another_epsilon_has_another():
@@ -80,11 +81,12 @@ def test_a_map_and_its_gap_card_have_one_subject_and_another_epsilon_has_another
     assert subject("linearity-map") != subject("linearity-map", epsilon=0.1)
 
 
-def test_in_a_crowd_held_sliders_leave_a_place_for_one_that_is_let_go(monkeypatch):
+def test_in_a_crowd_frames_are_computed_one_at_a_time(monkeypatch):
     monkeypatch.setattr(load, "LONG_SECONDS", 60)
     monkeypatch.setattr(load, "PATIENCE", dict.fromkeys(load.URGENCIES))
     requests = [("held", "a"), ("held", "b"), ("final", "c")]
     monkeypatch.setattr(load, "_calm_from", 0.0)
     assert started_together(requests) == ["a", "b"]
     monkeypatch.setattr(load, "_calm_from", float("inf"))
-    assert started_together(requests) == ["a", "c"]
+    assert started_together(requests) == ["a"]
+    assert started_together([("final", "a"), ("final", "a")]) == ["a"]

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 URGENCIES = ("final", "held", "ahead")  # as frames.js names them, the most urgent first
 PATIENCE = {"final": None, "held": 0.3, "ahead": 2.0}  # seconds of waiting, after which a request is declined
 AT_ONCE = {"final": 2, "held": 2, "ahead": 1}  # a request starts when less work than this is under way
-IN_A_CROWD = {"final": 2, "held": 1, "ahead": 0}  # so a slider that is let go finds a free place
-LONG_SECONDS = 0.5  # work that takes longer no longer counts, or one slow model would freeze every visitor's cards
+IN_A_CROWD = {"final": 1, "held": 1, "ahead": 0}  # threads that vie for Python's lock get less done than one does
+LONG_SECONDS = 0.2  # work that takes longer no longer counts, or one slow model would freeze every visitor's cards
 CALM_SECONDS = 5  # after a held slider was declined, the room counts as crowded for so long
 COLOURS = ("colour_max", "log_colour")  # only a map's own card sends these, and they change no result
 
@@ -50,12 +50,9 @@ def is_crowded() -> bool:
 
 def _has_room(request: _Request) -> bool:
     under_way = _under_way.copy()  # other threads change it
-    starts = {other.subject: start for other, start in reversed(under_way.items())}  # the earliest of each subject
-    if request.urgency == "ahead":
-        if len(under_way) >= AT_ONCE["final"]:
-            return False  # here long work counts too, so that prefetches cannot pile up
-    elif request.subject in starts:
-        return True  # it will mostly wait for the other's results, which takes no core
+    starts = {other.subject: start for other, start in reversed(under_way.items())}  # a subject's earliest
+    if request.urgency == "ahead" and len(under_way) >= AT_ONCE["final"]:
+        return False  # here long work counts too, so that prefetches cannot pile up
     limits = IN_A_CROWD if is_crowded() else AT_ONCE
     return sum(time.monotonic() - start < LONG_SECONDS for start in starts.values()) < limits[request.urgency]
 
@@ -76,7 +73,7 @@ def _admit() -> None:
 
 @asynccontextmanager
 async def turn(urgency: str, subject: Hashable) -> AsyncIterator[bool]:
-    """Wait for a request's turn. Gives False if it is declined. Requests with the same `subject` share a place."""
+    """Wait for a request's turn. Gives False if it is declined. Requests with the same `subject` count as one."""
     global _calm_from
     request = _Request(urgency if urgency in URGENCIES else "final", subject)
     _waiting[request.urgency][request] = None
