@@ -1,5 +1,6 @@
 """The one description of a setting's control. The dashboard, notebooks, handouts and sweeps all draw it."""
 
+from functools import partial
 from itertools import groupby
 from typing import Any, Literal
 
@@ -25,15 +26,15 @@ class Control:
         self.domain: Any = settings.domains[name]
         self.value = settings[name]
         self._settings = settings
+        self._acts_as = setting.acts_as and partial(setting.acts_as, settings)
 
     def _distinct_rungs(self) -> list[float]:
         """One value for each different picture: the present value, or else the one that is rounded least."""
-        acts_as = SETTINGS[self.name].acts_as
-        if acts_as is None:
+        if self._acts_as is None:
             return list(self.domain.rungs)
         return [
             min(alike, key=lambda value: (value != self.value, abs(value - rounded)))
-            for rounded, alike in groupby(self.domain.rungs, lambda rung: acts_as(self._settings, rung))
+            for rounded, alike in groupby(self.domain.rungs, self._acts_as)
         ]
 
     @property
@@ -74,7 +75,7 @@ class Control:
 
     def as_json(self) -> dict[str, Any]:
         """What a browser needs. A slider runs from `low` to `high`. Without a `high`, its stops are evenly spaced."""
-        about = {
+        return {
             "kind": self.kind,
             "name": self.name,
             "label": self.label,
@@ -88,8 +89,11 @@ class Control:
             "low": getattr(self.domain, "low", 0),
             "high": getattr(self.domain, "high", None),
             "step": getattr(self.domain, "step", 1),
-        }
-        if self.kind == "sentence" and not self.idle:  # the sample's own text, and the most that may be typed
-            data = self._settings.source
-            about |= {"own": data.modality.as_input(data.test[self._settings.sample]), "high": self.domain.longest}
-        return about
+        } | self._about_the_sentence()
+
+    def _about_the_sentence(self) -> dict[str, Any]:
+        """The test sample's own text, and the most characters that may be typed in its place."""
+        if self.kind != "sentence" or self.idle:
+            return {}
+        data = self._settings.source
+        return {"own": data.modality.as_input(data.test[self._settings.sample]), "high": self.domain.longest}

@@ -7,7 +7,7 @@ from lincore.cards.layout import Tab, unmet_need
 from lincore.cards.pages import tabs_with
 from lincore.catalogue.resolve import resolve, with_changes
 from lincore.catalogue.search import Match
-from lincore.catalogue.usual_names import HOME_OF_MODEL, MODEL_OF_NAME, SETTINGS_OF_NAME
+from lincore.catalogue.usual_names import HOME_OF_MODEL, MODEL_OF_NAME
 from lincore.data.dataset import Dataset
 from lincore.panels.panel import Panel
 from lincore.settings.shared import Settings
@@ -67,7 +67,7 @@ def opening(panel: Panel, chosen: Mapping[str, str], own: Dataset | None = None)
 
 def opening_of_match(match: Match, chosen: Mapping[str, str], own: Dataset | None = None) -> Opening:
     """As `opening`, with the settings or the model that the matched name stands for."""
-    chosen = {**chosen, **SETTINGS_OF_NAME.get(match.name, {})}
+    chosen = {**chosen, **match.settings}
     model = MODEL_OF_NAME.get(match.name)
     if model is None:
         return opening(match.panel, chosen, own)

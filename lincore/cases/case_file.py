@@ -50,7 +50,7 @@ def _read(files: Mapping[str, bytes]) -> Case:
     has_images = "image_shape" in manifest
     text: list[str] = []
     if manifest["version"] >= 2:
-        brief = _with_suspect_and_steady(brief, manifest)
+        brief = replace(brief, suspect=_suspect(manifest), steady=_steady(manifest, brief))
         text = list(map(str, field(manifest, "text", list)))
     names = [brief.target] if has_images else [column.name for column in brief.columns]
     if brief.text:
@@ -88,14 +88,18 @@ def _brief(manifest: dict[str, Any]) -> Brief:
     )
 
 
-def _with_suspect_and_steady(brief: Brief, manifest: dict[str, Any]) -> Brief:
-    if manifest.get("suspect") is not None:
-        suspect = field(manifest, "suspect", dict)
-        brief = replace(brief, suspect=Verdict(field(suspect, "flaw", str), field(suspect, "where", str)))
+def _suspect(manifest: dict[str, Any]) -> Verdict | None:
+    if manifest.get("suspect") is None:
+        return None
+    suspect = field(manifest, "suspect", dict)
+    return Verdict(field(suspect, "flaw", str), field(suspect, "where", str))
+
+
+def _steady(manifest: dict[str, Any], brief: Brief) -> dict[str, str]:
     steady = field(manifest, "steady", dict)
     if not all(name in brief.named("input") and way in ("rise", "fall") for name, way in steady.items()):
         raise ValueError('Its `steady` must give "rise" or "fall" for columns that the model sees.')
-    return replace(brief, steady=steady)
+    return steady
 
 
 def _table(files: Mapping[str, bytes], names: list[str], text: list[str], free_text: str) -> pd.DataFrame:

@@ -70,9 +70,7 @@ class Gradebook:
             if re.search(r"\d", old) and self._number([old]) != grade:
                 notes.append(f"{who} had {old}, and now has {grades[line]}.")
 
-        most = " or ".join(sorted({str(mark.most_points) for mark in marks}))
-        unscaled = f"with points out of {most}. The export states no maximum, so check that the platform has the same"
-        scale = f"scaled to its maximum of {maximum:g}" if maximum else unscaled
+        scale = f"scaled to its maximum of {maximum:g}" if maximum else _unscaled(marks)
         notes.append(f'Filled {len(grades)} of {len(self.rows.students)} rows of "{self.column}", {scale}.')
         position = list(self.rows.cells.table.columns).index(self.column)
         return _with_cells(self.path.read_bytes(), self.rows.cells, position, grades), [*self.rows.notes, *notes]
@@ -114,6 +112,11 @@ class Gradebook:
         """Return the first number among the cells, or 0."""
         numbers = numbers_in(pd.Series([*cells, "0"]), self.rows.cells.decimal.name)
         return float(numbers.dropna().iloc[0])
+
+
+def _unscaled(marks: Sequence[Mark]) -> str:
+    most = " or ".join(sorted({str(mark.most_points) for mark in marks}))
+    return f"with points out of {most}. The export states no maximum, so check that the platform has the same"
 
 
 def _grade_heading(heading: str) -> re.Match[str] | None:

@@ -2,10 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from lincore.catalogue.panels import PANELS
+from lincore.catalogue.usual_names import SETTINGS_OF_NAME
 from lincore.panels.panel import Panel
 
 MOST_CHARACTERS = 200
@@ -18,6 +19,10 @@ VAGUE = {"analysis", "curve", "explanation", "feature", "function", "map", "mode
 class Match:
     panel: Panel
     name: str  # the one of its names, or its question, that matched best
+
+    @property
+    def settings(self) -> Mapping[str, str]:
+        return SETTINGS_OF_NAME.get(self.name, {})
 
 
 def _words(text: str) -> list[str]:

@@ -96,23 +96,29 @@ def export_panel(options: argparse.Namespace) -> None:
 def export_handout(options: argparse.Namespace) -> None:
     if options.lesson and options.page:
         raise ValueError("Give --lesson or --page, not both.")
-    out = Path(options.out)
-    is_course = options.lesson == EVERY_LESSON and out.suffix.lower() != ".html"
-    if not is_course:
-        _checked_format(options, ["html"])
+    is_html = Path(options.out).suffix.lower() == ".html"
+    if options.lesson == EVERY_LESSON and not is_html:
+        export_course(options)
+        return
+    _checked_format(options, ["html"])
     request = Request.of(options)
     lesson = options.lesson or request.link.place.get("lesson")
-    if is_course:
-        lessons, notes = _checked_lessons(request.room.lessons, request)
-        course.write(lessons, out, input_files(options), tell)
-    elif lesson and not options.page:
+    if lesson and not options.page:
         lessons, notes = _checked_lessons([lesson], request)
-        files.write_whole(out, lesson_handout(*lessons[0]))
+        content = lesson_handout(*lessons[0])
     else:
         page = options.page or _linked_page(vars(options).get("link", "/"))
         panels = panels_of(page)
         notes = request.check_flags([(panel, request.settings) for panel in panels])
-        files.write_whole(out, handout.of_panels(PAGES[page], panels, request.settings))
+        content = handout.of_panels(PAGES[page], panels, request.settings)
+    files.write_whole(Path(options.out), content)
+    _tell_notes(request, notes)
+
+
+def export_course(options: argparse.Namespace) -> None:
+    request = Request.of(options)
+    lessons, notes = _checked_lessons(request.room.lessons, request)
+    course.write(lessons, Path(options.out), input_files(options), tell)
     _tell_notes(request, notes)
 
 

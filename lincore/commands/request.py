@@ -62,8 +62,7 @@ class Request:
         reads_own = any(panel.needs != "nothing" and settings.dataset == OWN_DATA for panel, settings in drawn)
         if self.room.own and not reads_own:
             raise ValueError("--csv would be ignored: nothing in this export is drawn from your own data.")
-        models = (at[name] for panel, at in drawn for name in MODEL_MENUS if name in panel.setting_names(at))
-        if self.language_models and set(self.language_models).isdisjoint(models):
+        if self.language_models and not any(_uses(self.language_models, *one) for one in drawn):
             raise ValueError(
                 "--language-model would be ignored: nothing in this export is drawn from that model. "
                 "A GPT-2 or a Llama is for the page `language`, and a classifier for text, such as --dataset reviews."
@@ -88,6 +87,10 @@ def _choosing(added: Sequence[str], texts: dict[str, str], own: Dataset | None) 
     domains = resolve(texts, own)[0].domains
     menus = {setting: getattr(domains.get(setting), "labels", ()) for setting in ("lm", "model")}
     return {setting: name for setting, menu in menus.items() for name in reversed(added) if name in menu}
+
+
+def _uses(added: Sequence[str], panel: Panel, settings: Settings) -> bool:
+    return any(settings[name] in added for name in MODEL_MENUS if name in panel.setting_names(settings))
 
 
 def input_files(options: argparse.Namespace) -> list[Path]:

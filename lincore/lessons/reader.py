@@ -79,7 +79,7 @@ def read_folder(folder: Path, own: Dataset | None = None) -> dict[str, Lesson]:
         raise ValueError(f"{folder} is not a folder with .toml lessons in it.")
     read = {path: read_lesson(path, own) for path in paths}
     if any(lesson.version > 1 for lesson in read.values()):  # version 1 sorts letter by letter, with 10 before 9
-        paths.sort(key=lambda path: re.sub(r"^\d+", lambda number: number[0].zfill(10), path.name))
+        paths.sort(key=_in_order)
     lessons: dict[str, Lesson] = {}
     for path in paths:
         lesson = read[path]
@@ -87,3 +87,8 @@ def read_folder(folder: Path, own: Dataset | None = None) -> dict[str, Lesson]:
             raise ValueError(f'{path}: another file is already the lesson "{lesson.name}".')
         lessons[lesson.name] = lesson
     return {name: lesson for name, lesson in lessons.items() if lesson.steps}  # `if_offered` may leave none
+
+
+def _in_order(path: Path) -> str:
+    """Leading numbers are padded, so that 10 comes after 9."""
+    return re.sub(r"^\d+", lambda number: number[0].zfill(10), path.name)

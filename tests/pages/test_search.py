@@ -67,11 +67,11 @@ def test_every_panel_has_a_short_name_and_is_found_by_each_of_its_names():
 
 
 def test_a_name_may_stand_for_settings():
-    assert SETTINGS_OF_NAME[search("PGD")[0].name] == {"attack": "pgd"}
-    assert search("attack")[0].name not in SETTINGS_OF_NAME
+    assert search("PGD")[0].settings == {"attack": "pgd"}
+    assert search("attack")[0].settings == {}
     for name, settings in SETTINGS_OF_NAME.items():
         (match, *_) = search(name)
-        assert SETTINGS_OF_NAME[match.name] == settings
+        assert match.settings == settings
         assert set(settings) <= set(match.panel.reads)
         assert {name: resolve_strictly(settings).text(name) for name in settings} == settings
 
@@ -83,7 +83,7 @@ def test_a_models_name_opens_that_model_on_data_that_suits_it():
         assert "needs" in found.reason
     kept = opening_of_match(search("points score")[0], {"dataset": "moons", "model": "rule-list"})
     assert (kept.chosen, kept.reason) == ({"dataset": "moons", "model": "points-score"}, "")
-    assert opening_of_match(search("conditional permutation")[0], {}).chosen == {"conditional": "on"}
+    assert search("conditional permutation")[0].settings == {"conditional": "on"}
 
 
 def test_poisson_regression_opens_with_features_that_hold_on_held_out_rows():

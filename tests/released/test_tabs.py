@@ -4,7 +4,8 @@ import interface
 import pytest
 from support import go_to, open_page
 
-from lincore.cards.pages import FORMER_TABS, TABS, tabs_with
+from lincore.cards.pages import TABS, tabs_with
+from lincore.cards.tab_links import FORMER_TABS
 from lincore.catalogue.panels import PAGES, panels_of
 from lincore.hosts.streamlit import render
 

@@ -104,7 +104,7 @@ def test_a_damaged_record_is_named_and_the_others_load(snapshot, change, cause):
     pinned(browser, [snapshot] * 2)
     browser.records[min(browser.records)] |= change
     pins = browser.new_tab()
-    assert (pins.snapshots(), pins.is_loading) == ([snapshot], False)
+    assert (pins.snapshots(), pins.missing) == ([snapshot], [])
     assert cause in pins.unreadable[min(browser.records)]
 
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from lincore.cards import layout
-from lincore.cards.pages import FORMER_FIRST_TAB, TABS, tabs_named, tabs_with
+from lincore.cards.pages import TABS, tabs_with
+from lincore.cards.tab_links import FORMER_FIRST_TAB, page_with_tab, tabs_named
 from lincore.catalogue.panels import PAGES, panels_of
 from lincore.hosts.server import addresses
 from lincore.hosts.streamlit import controls, render, sample, sidebar, state
@@ -50,10 +51,14 @@ def _row_key(row: layout.Row) -> str:
     return f"cards-{wide}{next(row.cards()).panel.name}"
 
 
+def _without_notes(tab: layout.Tab) -> list[layout.Part]:
+    """For a tab that stands under another, which has given the same notes and buttons."""
+    return [part for part in tab.parts if not isinstance(part, layout.Note | layout.Line)]
+
+
 def _follow_moved_tab(page: str) -> None:
-    """Stay on the linked page, unless only another one has the tab."""
     now = state.visit()
-    new_page = next((other for other in (page, *TABS) if tabs_named(now.place.get("tab", ""), other)), page)
+    new_page = page_with_tab(now.place.get("tab", ""), page)
     if new_page != page:
         now.page = new_page  # or the change of page would close the tab
         st.switch_page(addresses.page_file(new_page))
@@ -103,8 +108,7 @@ def show(page: str) -> None:
     with st.container(key="status-tab"):  # always there, so that a warning does not shift the panels' identities
         first, *others = _linked_tabs(page)
     _draw_labels(page, first)
-    further = [part for other in others for part in other.parts if not isinstance(part, layout.Note | layout.Line)]
-    tab = layout.Group(*first.parts, *further)  # the first has given the same notes and buttons
+    tab = layout.Group(*first.parts, *(part for other in others for part in _without_notes(other)))
     unplaced = [panel for panel in panels_of(page) if not tabs_with(panel.name)]
     with st.container(key="status-page"), showing_progress():  # a need may ask for the trained model
         panels = tab.panels(settings)

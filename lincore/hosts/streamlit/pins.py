@@ -115,9 +115,13 @@ class Pins:
         return self.held.keys() - self.stored.keys() - self.to_save
 
     @property
+    def missing(self) -> list[str]:
+        """The pins that the browser has stored and not yet sent."""
+        return sorted(self.stored.keys() - self.held.keys() - self.unreadable.keys())
+
+    @property
     def is_loading(self) -> bool:
-        unsent = self.stored.keys() - self.held.keys() - self.unreadable.keys()
-        return self.edits_heard is None or bool(unsent)
+        return self.edits_heard is None or bool(self.missing)
 
     @property
     def has_orders(self) -> bool:

@@ -77,12 +77,16 @@ def interaction_strength(
     require_count("max_rows", max_rows, 2)
     columns, rows = as_matrix(X, predict_fn)
     crossing = cross(one_output(predict_fn, columns, class_index), rows, columns.names, max_rows, random_state)
-    if second is not None and columns.position(first) == columns.position(second):
+    if second is None:
+        return crossing.with_the_rest(columns.position(first))
+    if columns.position(first) == columns.position(second):
         raise ValueError(f"first and second must be two different features, not {first!r} twice.")
-    return crossing.strength(columns.position(first), None if second is None else columns.position(second))
+    return crossing.between(columns.position(first), columns.position(second))
 
 
-def cross(output: OneOutput, rows: Array, names: tuple[Hashable, ...], max_rows: int, seed: int) -> "Crossing":
+def cross(
+    output: OneOutput, rows: Array, names: tuple[Hashable, ...], max_rows: int, seed: int
+) -> "Crossing | DrawnCrossing":
     if len(rows) <= max_rows:
         return Crossing(output, rows, names)
     return DrawnCrossing(output, rows, names, max_rows, generator(seed, "interaction"))
@@ -97,22 +101,15 @@ class Crossing:
         self.names = names
         self._single = cache(lambda position: self._crossed([position]))
 
-    def strength(self, first: int, second: int | None) -> InteractionStrength:
-        """Without `second`, all the other features stand in its place."""
+    def between(self, first: int, second: int) -> InteractionStrength:
+        joint = self._crossed([first, second]).mean(axis=1)
+        separate = self._single(first).mean(axis=1) + self._single(second).mean(axis=1)
+        return _strength(self.names[first], self.names[second], joint, separate)
+
+    def with_the_rest(self, first: int) -> InteractionStrength:
         outputs = self._single(first)
-        if second is None:
-            joint = outputs.diagonal()
-            separate = outputs.mean(axis=1) + outputs.mean(axis=0)  # the dependence on the feature, and on the rest
-        else:
-            joint = self._crossed([first, second]).mean(axis=1)
-            separate = outputs.mean(axis=1) + self._single(second).mean(axis=1)
-        least = ROUNDING * np.abs(joint).max()
-        left_over = _centred(joint - separate, least)
-        joint = _centred(joint, least)
-        size = float(np.sqrt(np.mean(left_over**2)))
-        share = _ratio(size**2, np.mean(joint**2))
-        names = (self.names[first], None if second is None else self.names[second])
-        return InteractionStrength(*names, joint, left_over, size, share, (size, size), (share, share))
+        separate = outputs.mean(axis=1) + outputs.mean(axis=0)  # the dependence on the feature, and on the rest
+        return _strength(self.names[first], None, outputs.diagonal(), separate)
 
     def _crossed(self, positions: list[int]) -> Array:
         """[i, k]: the output for row k with row i's values at `positions`. No row is asked about twice."""
@@ -123,7 +120,16 @@ class Crossing:
         return sweep(self.output, rests, positions, values)[np.ix_(value_of_row.ravel(), rest_of_row.ravel())]
 
 
-class DrawnCrossing(Crossing):
+def _strength(first: Hashable, second: Hashable | None, joint: Array, separate: Array) -> InteractionStrength:
+    least = ROUNDING * np.abs(joint).max()
+    left_over = _centred(joint - separate, least)
+    joint = _centred(joint, least)
+    size = float(np.sqrt(np.mean(left_over**2)))
+    share = _ratio(size**2, np.mean(joint**2))
+    return InteractionStrength(first, second, joint, left_over, size, share, (size, size), (share, share))
+
+
+class DrawnCrossing:
     """Estimates H² by giving each of many rows' values to a few random partners.
 
     A small table that is crossed in full would miss the rare values, which often interact most.
@@ -132,13 +138,25 @@ class DrawnCrossing(Crossing):
     def __init__(
         self, output: OneOutput, rows: Array, names: tuple[Hashable, ...], max_rows: int, rng: np.random.Generator
     ) -> None:
-        super().__init__(output, rows, names)
+        self.output = output
+        self.rows = rows
+        self.names = names
         count = min(len(rows), max(2, max_rows**2 // max(FEWEST_PARTNERS, max_rows // 25)))
         self.givers, self.weights = _draw_rows(rows, count, rng)
         self.partners = rng.integers(len(rows), size=(count, max(2, max_rows**2 // count)))
+        self._single = cache(lambda position: self._crossed([position]))
+
         drawn = np.union1d(self.givers, self.partners)
         self.unchanged = np.zeros(len(rows))
         self.unchanged[drawn] = in_chunks(output, rows[drawn])
+
+    def between(self, first: int, second: int) -> InteractionStrength:
+        both = self._crossed([first, second])
+        return self._strength(first, self.names[second], both, self._single(second))
+
+    def with_the_rest(self, first: int) -> InteractionStrength:
+        rest = [position for position in range(len(self.names)) if position != first]
+        return self._strength(first, None, self.unchanged[self.givers, None], self._crossed(rest))
 
     def _crossed(self, positions: list[int]) -> Array:
         """[i, k]: the output for giver i's k-th partner, with the giver's values at `positions`."""
@@ -150,14 +168,8 @@ class DrawnCrossing(Crossing):
             outputs.append(self.output(mixed))
         return np.concatenate(outputs).reshape(self.partners.shape)
 
-    def strength(self, first: int, second: int | None) -> InteractionStrength:
+    def _strength(self, first: int, second: Hashable | None, both: Array, second_alone: Array) -> InteractionStrength:
         """Estimate the joint dependence and the interaction. Averages over all partners would give them exactly."""
-        if second is None:
-            both = self.unchanged[self.givers, None]
-            second_alone = self._crossed([position for position in range(len(self.names)) if position != first])
-        else:
-            both = self._crossed([first, second])
-            second_alone = self._single(second)
         neither = self.unchanged[self.partners]
         least = ROUNDING * np.abs(neither).max()
         joint = _centred(both - neither, least, self.weights)
@@ -169,8 +181,7 @@ class DrawnCrossing(Crossing):
         shares = (_ratio(low, most_joint), math.inf if high > 0 == least_joint else _ratio(high, least_joint))
         by_row = (joint.mean(axis=1), left_over.mean(axis=1))
         share = max(shares[0], _ratio(square, joint_square))
-        names = (self.names[first], None if second is None else self.names[second])
-        return InteractionStrength(*names, *by_row, math.sqrt(square), share, sizes, shares)
+        return InteractionStrength(self.names[first], second, *by_row, math.sqrt(square), share, sizes, shares)
 
 
 def _draw_rows(rows: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lincore.methods.effects.interactions import cross
+from lincore.methods.effects.interactions import InteractionStrength, cross
 from lincore.panels.kit import Experiment, cached, track
 from lincore.panels.rows import chosen_rows
 from lincore.panels.whole_model import Watched, budget, most_used
@@ -30,8 +30,12 @@ def strengths(run: Experiment, choice: str, watched: Watched, feature: str | Non
     rows = chosen_rows(run, choice)
     crossing = cross(partial(watched.outputs, run), rows.matrix, columns.names, crossed_rows(run), run.seed)
     positions = [position for position in most_used(run, MOST_FEATURES) if columns.names[position] != feature]
-    second = None if feature is None else columns.position(feature)
-    found = [crossing.strength(position, second) for position in track(positions)]
+    found: list[InteractionStrength] = []
+    for position in track(positions):
+        if feature is None:
+            found.append(crossing.with_the_rest(position))
+        else:
+            found.append(crossing.between(position, columns.position(feature)))
     table = pd.DataFrame(
         [(one.share, one.size, *one.share_interval, *one.size_interval) for one in found],
         pd.Index([one.first for one in found], name="feature"),

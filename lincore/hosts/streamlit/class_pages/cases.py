@@ -96,16 +96,20 @@ def show_start() -> None:
     )
 
 
-def show_brief(data: CaseData) -> None:
-    brief = data.case.brief
-    st.markdown(as_typed(brief.story))
-    suspect = f"\n\n**The suspect.** {as_typed(brief.suspicion)}" if brief.suspect else ""
-    st.info(f"**The symptom.** {as_typed(brief.symptom)}{suspect}")
+def show_score(data: CaseData) -> None:
     run = data.experiment()
     with showing_progress():
         score = number(run.test_score) if data.is_regression else percent(run.test_score)
     held_out = f"{len(data.test):,} held-out {data.modality.sample_noun}s"
     st.caption(f"{run.spec.kind.title}: {run.metric} {score} on {held_out}. The story and its data are made up.")
+
+
+def show_brief(data: CaseData) -> None:
+    brief = data.case.brief
+    st.markdown(as_typed(brief.story))
+    suspect = f"\n\n**The suspect.** {as_typed(brief.suspicion)}" if brief.suspect else ""
+    st.info(f"**The symptom.** {as_typed(brief.symptom)}{suspect}")
+    show_score(data)
     with st.container(key="case-columns", gap="xsmall"):
         cases.show_columns(data.case)
 

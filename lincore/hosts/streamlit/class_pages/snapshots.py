@@ -167,6 +167,12 @@ def show_pin(name: str, snapshot: Snapshot, compared: list[str]) -> None:
     st.button("Remove", key=f"remove-{name}", type="tertiary", on_click=pins.remove, args=[name])
 
 
+def show_removed(name: str, snapshot: Snapshot) -> None:
+    """This card takes the pin's place, so that no other pin's Remove slides under the pointer."""
+    st.text(f"Removed: {snapshot.title}")
+    st.button("Undo", key=f"undo-{name}", on_click=undo, args=[name])
+
+
 def show() -> None:
     pins = pin_store.pins()
     st.subheader("Snapshots", anchor=False)
@@ -182,6 +188,5 @@ def show() -> None:
             with st.container(border=True, key=f"card-pin-{name}", gap="xsmall", height="stretch"):
                 if name in pins.held:
                     show_pin(name, pins.held[name].snapshot, compared)
-                else:  # this card takes the pin's place, so that no other pin's Remove slides under the pointer
-                    st.text(f"Removed: {pins.removed[name][0].snapshot.title}")
-                    st.button("Undo", key=f"undo-{name}", on_click=undo, args=[name])
+                else:
+                    show_removed(name, pins.removed[name][0].snapshot)
